@@ -45,6 +45,8 @@ struct Variable {
   /// its address is taken, bound to a reference or captured by one. Subscripts, members and
   /// arguments that are lifted as values do not count.
   bool Escapes = false;
+  /// It is a parameter that the function never changes, so no other pointer is its origin.
+  bool Argument = false;
   /// It is a local declared without an initialiser.
   bool MayBeUninitialized = false;
   /// The private stand-in for a variable declared outside the region, whose name and storage it
