@@ -300,6 +300,10 @@ struct Node {
   bool Inaccessible = false;
   /// For an Inaccessible Member, a public `const` function without parameters that returns it.
   std::string Getter = {};
+  /// A literal or pattern that the builders made.
+  bool Synthetic = false;
+  /// A slot holds another kind of expression than the user wrote there, which may need parentheses.
+  bool Regrouped = false;
 
   bool is(Kind K) const { return Is == K; }
   bool is(Kind K, Op O) const { return Is == K && Operator == O; }

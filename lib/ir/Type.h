@@ -81,6 +81,8 @@ using Wide = __int128;
 
 Wide minimumOf(const Type &Integer);
 Wide maximumOf(const Type &Integer);
+/// The value after a conversion to the integer type.
+Wide wrapped(Wide Value, const Type &Integer);
 std::string toString(Wide Value);
 bool sameType(const TypeRef &A, const TypeRef &B);
 

@@ -1,0 +1,79 @@
+#include "ir/Written.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace loopwright::ir {
+namespace {
+
+bool sameName(const VariableRef &A, const VariableRef &B) {
+  const auto IsUsers = [](const VariableRef &Var) {
+    return Var && (!Var->Generated || Var->Borrowed);
+  };
+  return A == B || (IsUsers(A) && IsUsers(B) && A->Name == B->Name);
+}
+
+bool sameOwnText(const Node &A, const Node &B) {
+  return A.Is == B.Is && A.Operator == B.Operator && A.Text == B.Text && sameName(A.Var, B.Var) &&
+         A.Callee == B.Callee && A.Expansion == B.Expansion && A.Arrow == B.Arrow &&
+         A.Postfix == B.Postfix && A.Flat == B.Flat && A.Children.size() == B.Children.size() &&
+         (!A.is(Kind::Cast) || sameType(A.Ty, B.Ty)) &&
+         (!A.is(Kind::Opaque) || A.Spelled == B.Spelled);
+}
+
+class ArgumentMatcher {
+public:
+  explicit ArgumentMatcher(const Macro &Expansion) {
+    for (const Macro::Argument &Argument : Expansion.Arguments)
+      Arguments.try_emplace(written(Argument.Use).get(), &Argument);
+  }
+
+  bool match(const NodeRef &Original, const NodeRef &Current, bool Enclosed) {
+    if (!Original || !Current)
+      return Original == Current;
+    const Node &Was = *written(Original);
+    if (const Macro::Argument *Argument = Arguments.lookup(&Was)) {
+      Uses.push_back({Argument, written(Current), Enclosed});
+      return true;
+    }
+    const Node &Now = *written(Current);
+    if (!sameOwnText(Was, Now))
+      return false;
+    for (std::size_t I = 0; I < Was.Children.size(); ++I)
+      if (!match(Was.child(I), Now.child(I),
+                 Was.is(Kind::Paren) || (Was.is(Kind::Subscript) && I == 1)))
+        return false;
+    return true;
+  }
+
+  std::vector<ArgumentUse> takeUses() { return std::move(Uses); }
+
+private:
+  llvm::DenseMap<const Node *, const Macro::Argument *> Arguments;
+  std::vector<ArgumentUse> Uses;
+};
+
+} // namespace
+
+const NodeRef &written(const NodeRef &N) {
+  const NodeRef *At = &N;
+  while (*At && ((*At)->is(Kind::Load) || (*At)->is(Kind::Access) ||
+                 ((*At)->is(Kind::Cast) && (*At)->Implicit)))
+    At = &(*At)->child(0);
+  return *At;
+}
+
+bool hasSlot(const Node &N, int Slot) {
+  return N.Spelled && llvm::is_contained(N.Spelled->Slots, Slot);
+}
+
+bool isGeneratedLiteral(const Node &N) { return N.is(Kind::Literal) && N.Synthetic; }
+
+std::optional<std::vector<ArgumentUse>> argumentUses(const Node &Invocation) {
+  ArgumentMatcher Matcher(*Invocation.Expansion);
+  if (!Matcher.match(Invocation.Expansion->Original, Invocation.child(0), false))
+    return std::nullopt;
+  return Matcher.takeUses();
+}
+
+} // namespace loopwright::ir

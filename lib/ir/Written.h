@@ -1,0 +1,25 @@
+// Relates a tree to the text that it prints as.
+#pragma once
+
+#include "ir/Node.h"
+
+namespace loopwright::ir {
+
+/// The node under any Load, Access and implicit Cast, which have no text of their own.
+const NodeRef &written(const NodeRef &N);
+bool hasSlot(const Node &N, int Slot);
+/// A literal from literal(), which has no spelling to preserve.
+bool isGeneratedLiteral(const Node &N);
+
+struct ArgumentUse {
+  const Macro::Argument *Written = nullptr;
+  /// What stands in the meaning now.
+  NodeRef Now;
+  /// The macro puts it between parentheses or brackets.
+  bool Enclosed = false;
+};
+
+/// Each use of an argument in a Macro node. Empty if the meaning has changed elsewhere too.
+std::optional<std::vector<ArgumentUse>> argumentUses(const Node &Invocation);
+
+} // namespace loopwright::ir
