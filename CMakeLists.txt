@@ -29,9 +29,18 @@ add_library(loopwright-core STATIC ${Sources})
 target_include_directories(loopwright-core PUBLIC lib)
 target_link_libraries(loopwright-core PUBLIC loopwright-llvm-headers loopwright-isl)
 
+set_source_files_properties(lib/driver/Installation.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LOOPWRIGHT_VERSION=\"${PROJECT_VERSION}\";LOOPWRIGHT_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\"")
+
 # What a program links: the library, then isl, then Clang.
 add_library(loopwright-libraries INTERFACE)
 target_link_libraries(loopwright-libraries INTERFACE loopwright-core loopwright-isl clang-cpp LLVM)
+
+add_subdirectory(tool)
+include(cmake/LoopwrightRewrite.cmake)
+if(IsTopLevel)
+  include(cmake/Package.cmake)
+endif()
 
 if(LOOPWRIGHT_TESTS)
   enable_testing()

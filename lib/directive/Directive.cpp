@@ -42,17 +42,17 @@ constexpr auto Table = std::to_array<Syntax>({
   {Unroll,      "unroll",      false, 1, 1,    LoopExpression, None,           "unroll(N), unroll(j:N) or unroll(full)"},
   {Remainder,   "remainder",   false, 1, 2,    RemainderWord,  RemainderWord,  "remainder(epilog), remainder(prolog) or remainder(prolog, unrolled)"},
   {Peel,        "peel",        false, 1, 2,    LoopExpression, Expression,     "peel(N) or peel(N, M)"},
-  {Split,       "split",       true,  2, 2,    LoopExpression, Expression,     "split or split(LO, HI)"},
+  {Split,       "split",       true,  1, 2,    LoopExpression, Expression,     "split, split(j) or split(LO, HI)"},
   {Unswitch,    "unswitch",    true,  0, 0,    None,           None,           "unswitch"},
   {Jam,         "jam",         false, 1, Many, LoopExpression, LoopExpression, "jam(N) or jam(i:N, j:M)"},
   {Interchange, "interchange", true,  2, Many, Counter,        Counter,        "interchange or interchange(i, k, j)"},
   {Tile,        "tile",        false, 1, Many, LoopExpression, LoopExpression, "tile(N, M) or tile(i:N, k:M)"},
-  {Distribute,  "distribute",  true,  0, 0,    None,           None,           "distribute"},
+  {Distribute,  "distribute",  true,  1, 1,    Counter,        None,           "distribute or distribute(j)"},
   {Fuse,        "fuse",        true,  0, 0,    None,           None,           "fuse"},
-  {Reverse,     "reverse",     true,  0, 0,    None,           None,           "reverse"},
+  {Reverse,     "reverse",     true,  1, 1,    Counter,        None,           "reverse or reverse(j)"},
   {Skew,        "skew",        false, 2, 2,    Counter,        CounterFactor,  "skew(j, i) or skew(j, i:N)"},
   {Pack,        "pack",        false, 1, Many, Expression,     Expression,     "pack(ARRAY)"},
-  {Vectorize,   "vectorize",   false, 1, 1,    CounterFactor,  None,           "vectorize(j) or vectorize(j:N)"},
+  {Vectorize,   "vectorize",   true,  1, 1,    CounterFactor,  None,           "vectorize, vectorize(j) or vectorize(j:N)"},
   {Auto,        "auto",        true,  0, 0,    None,           None,           "auto"},
   {Assume,      "assume",      false, 1, Many, Expression,     Expression,     "assume(noalias), assume(independent) or assume(EXPR)"},
   {Reassociate, "reassociate", true,  1, 1,    Expression,     None,           "reassociate or reassociate(N)"},
@@ -122,7 +122,10 @@ private:
           argument(Text, Parsed.Arguments.empty() ? Row.First : Row.Rest, Hint));
       rejectRepetition(Parsed, Row, Text);
     } while (Left.consume_front(","));
-    if (Parsed.Arguments.size() < Row.Least)
+    const Argument &First = Parsed.Arguments.front();
+    const bool LacksUpperBound = Row.Kind == Split && Parsed.Arguments.size() == 1 &&
+                                 (!First.Loop.empty() || leadingName(First.Text) != First.Text);
+    if (Parsed.Arguments.size() < Row.Least || LacksUpperBound)
       fail(Left, "too few arguments for '" + Name + "'" + Hint);
     Left = Left.drop_front();
     return Parsed;

@@ -14,8 +14,9 @@ TEST(Directive, EveryDocumentedFormSurvivesARoundTrip) {
        {"unroll(4)", "unroll(j:N)", "unroll(full)", "unroll(4) remainder(prolog, unrolled)",
         "peel(1, 2)", "split", "split(-1, n - 1)", "unswitch", "jam(i:4, j:8)",
         "interchange interchange(i, k, j)", "tile(32, 32)", "distribute fuse reverse",
-        "skew(j, i:2)", "pack(this->B)", "vectorize(j) vectorize(j:8)", "auto",
-        "assume(noalias(a, b)) assume(n > 0)", "reassociate reassociate(4)"})
+        "split(x) distribute(j) reverse(j) vectorize", "skew(j, i:2)", "pack(this->B)",
+        "vectorize(j) vectorize(j:8)", "auto", "assume(noalias(a, b)) assume(n > 0)",
+        "reassociate reassociate(4)"})
     EXPECT_EQ(toString(parsed(Text)), Text);
 }
 

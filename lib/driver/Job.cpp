@@ -1,0 +1,31 @@
+#include "driver/Job.h"
+
+#include "driver/Destinations.h"
+#include "driver/Diagnostics.h"
+#include "driver/Failure.h"
+#include "driver/Report.h"
+#include "driver/Verification.h"
+
+namespace loopwright::driver {
+
+int review(const Result &Got, const std::vector<Command> &Units, const Job &Asked, bool Talkative) {
+  llvm::errs() << Got.ParseErrors;
+  printDiagnostics(Got, Asked.Strict, llvm::errs());
+  const bool HasRefusal = std::ranges::any_of(Got.Entries, &Entry::deservesWarning);
+  if (!Got.ParseErrors.empty() || !Got.Errors.empty() || (HasRefusal && Asked.Strict))
+    return BadInput;
+  return Asked.Verify ? verifyResult(Got, Units, Asked.Oracle, Talkative) : Done;
+}
+
+std::vector<Output> reports(const Result &Got, const Job &Asked) {
+  std::vector<Output> Outputs;
+  if (!Asked.Report.empty())
+    Outputs.push_back({Asked.Report, jsonReport(Got)});
+  if (!Asked.Sarif.empty())
+    Outputs.push_back({Asked.Sarif, sarifReport(Got, Asked.Strict)});
+  for (const Output &Each : Outputs)
+    protectSources(Got, Each.Path);
+  return Outputs;
+}
+
+} // namespace loopwright::driver
