@@ -6,21 +6,10 @@
 #include "ir/Walk.h"
 #include "ir/Written.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace loopwright::ir {
 namespace {
-
-using NodeSet = llvm::DenseSet<const Node *>;
-
-NodeSet argumentsOf(const Node &Invocation) {
-  NodeSet Arguments;
-  if (const auto Uses = argumentUses(Invocation))
-    for (const ArgumentUse &Use : *Uses)
-      Arguments.insert(Use.Now.get());
-  return Arguments;
-}
 
 bool refersOutside(const NodeRef &N, const VariableRef &Var, const NodeSet &Arguments) {
   if (!N || Arguments.contains(N.get()))
@@ -104,21 +93,12 @@ private:
       Arguments = &Own;
     const bool Wraps = N->is(Kind::Paren) || N->is(Kind::Macro);
     Nodes Children;
-    bool SlotsSuffice = true;
     for (const NodeRef &Child : N->Children) {
       const bool Subscripts = N->is(Kind::Access) && !Children.empty();
       Children.push_back(visit(Child, Subscripts ? nullptr : Arguments,
                                Wraps ? MustStayValue : seesValueCategory(*N)));
-      if (N->isStatement() && Children.back() != Child && SlotsSuffice)
-        SlotsSuffice = hasSlot(*N, static_cast<int>(Children.size() - 1));
     }
-    NodeRef Result = withChildren(N, std::move(Children));
-    if (Result->Spelled || !N->Spelled || !SlotsSuffice)
-      return Result;
-    // The statement has the same parts as before, so its layout and comments still fit.
-    Node Copy = *Result;
-    Copy.Spelled = N->Spelled;
-    return make(std::move(Copy));
+    return withChildrenInPlace(N, std::move(Children));
   }
 
   /// Keeps the macros around a name, and the parentheses that are part of one.

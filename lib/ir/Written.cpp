@@ -1,5 +1,7 @@
 #include "ir/Written.h"
 
+#include "ir/Build.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -14,11 +16,17 @@ bool sameName(const VariableRef &A, const VariableRef &B) {
 }
 
 bool sameOwnText(const Node &A, const Node &B) {
-  return A.Is == B.Is && A.Operator == B.Operator && A.Text == B.Text && sameName(A.Var, B.Var) &&
-         A.Callee == B.Callee && A.Expansion == B.Expansion && A.Arrow == B.Arrow &&
-         A.Postfix == B.Postfix && A.Flat == B.Flat && A.Children.size() == B.Children.size() &&
-         (!A.is(Kind::Cast) || sameType(A.Ty, B.Ty)) &&
-         (!A.is(Kind::Opaque) || A.Spelled == B.Spelled);
+  if (A.Is != B.Is || A.Operator != B.Operator || A.Text != B.Text || !sameName(A.Var, B.Var) ||
+      A.Arrow != B.Arrow || A.Postfix != B.Postfix || A.Flat != B.Flat ||
+      A.Children.size() != B.Children.size())
+    return false;
+  if (A.is(Kind::Call))
+    return A.Callee->Name == B.Callee->Name;
+  if (A.is(Kind::Cast) || A.is(Kind::Literal))
+    return sameType(A.Ty, B.Ty);
+  const bool OnlyText = A.is(Kind::Opaque) || A.is(Kind::Macro) || A.is(Kind::Lambda);
+  return !OnlyText || A.Spelled == B.Spelled ||
+         (A.Spelled && B.Spelled && A.Spelled->Text == B.Spelled->Text);
 }
 
 class ArgumentMatcher {
@@ -69,11 +77,43 @@ bool hasSlot(const Node &N, int Slot) {
 
 bool isGeneratedLiteral(const Node &N) { return N.is(Kind::Literal) && N.Synthetic; }
 
+bool readsAlike(const NodeRef &A, const NodeRef &B) {
+  const NodeRef &Left = written(A);
+  const NodeRef &Right = written(B);
+  if (Left == Right || !Left || !Right)
+    return Left == Right;
+  return sameOwnText(*Left, *Right) &&
+         std::ranges::equal(Left->Children, Right->Children, readsAlike);
+}
+
 std::optional<std::vector<ArgumentUse>> argumentUses(const Node &Invocation) {
   ArgumentMatcher Matcher(*Invocation.Expansion);
   if (!Matcher.match(Invocation.Expansion->Original, Invocation.child(0), false))
     return std::nullopt;
   return Matcher.takeUses();
+}
+
+NodeSet argumentsOf(const Node &Invocation) {
+  NodeSet Arguments;
+  if (const auto Uses = argumentUses(Invocation))
+    for (const ArgumentUse &Use : *Uses)
+      Arguments.insert(Use.Now.get());
+  return Arguments;
+}
+
+NodeRef withChildrenInPlace(const NodeRef &N, Nodes Children) {
+  bool SlotsSuffice = N->Spelled && N->isStatement();
+  llvm::SmallDenseSet<int> Slots;
+  if (SlotsSuffice)
+    Slots.insert(N->Spelled->Slots.begin(), N->Spelled->Slots.end());
+  for (std::size_t I = 0; SlotsSuffice && I < Children.size(); ++I)
+    SlotsSuffice = Children[I] == N->child(I) || Slots.contains(static_cast<int>(I));
+  NodeRef Result = withChildren(N, std::move(Children));
+  if (Result->Spelled || !SlotsSuffice)
+    return Result;
+  Node Copy = *Result;
+  Copy.Spelled = N->Spelled;
+  return make(std::move(Copy));
 }
 
 } // namespace loopwright::ir
