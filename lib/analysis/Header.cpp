@@ -54,19 +54,6 @@ std::optional<Wide> signedStep(const Stepping &By) {
   return Reduced < -Modulus / 2 ? Reduced + Modulus : Reduced;
 }
 
-/// The init as statements that each do one thing.
-Nodes partsOf(const NodeRef &Init) {
-  Nodes Parts;
-  for (const NodeRef &Statement : statementsOf(Init)) {
-    if (!Statement->is(Kind::Evaluate))
-      Parts.push_back(Statement);
-    else if (!Statement->Children.empty())
-      for (const NodeRef &Expression : operandsOf(Statement->child(0), Op::Comma))
-        Parts.push_back(evaluate(Expression));
-  }
-  return Parts;
-}
-
 NodeRef valueGiven(const NodeRef &Part, const VariableRef &Counter) {
   if (Part->is(Kind::Declare) && Part->Var == Counter && !Part->Children.empty()) {
     const NodeRef &Value = Part->child(0);
@@ -92,7 +79,7 @@ bool canMoveAfter(const NodeRef &Start, const VariableRef &Counter, const Nodes 
 }
 
 void readInit(const NodeRef &Init, Header &Into) {
-  Into.OtherInits = partsOf(Init);
+  Into.OtherInits = partsOfInit(Init);
   Nodes &Parts = Into.OtherInits;
   for (auto Part = Parts.begin(); Part != Parts.end(); ++Part) {
     const NodeRef Start = valueGiven(*Part, Into.Counter);
@@ -144,6 +131,18 @@ Nodes operandsOf(const NodeRef &Expression, Op Chain) {
   Nodes Operands = operandsOf(N->child(0), Chain);
   llvm::append_range(Operands, operandsOf(N->child(1), Chain));
   return Operands;
+}
+
+Nodes partsOfInit(const NodeRef &Init) {
+  Nodes Parts;
+  for (const NodeRef &Statement : statementsOf(Init)) {
+    if (!Statement->is(Kind::Evaluate))
+      Parts.push_back(Statement);
+    else if (!Statement->Children.empty())
+      for (const NodeRef &Expression : operandsOf(Statement->child(0), Op::Comma))
+        Parts.push_back(evaluate(Expression));
+  }
+  return Parts;
 }
 
 std::optional<Stepping> steppingOf(const NodeRef &Expression) {

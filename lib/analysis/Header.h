@@ -56,4 +56,7 @@ std::optional<Comparison> comparisonOf(const ir::NodeRef &Condition);
 /// The operands of a chain of `,` or `&&`, or the expression alone; none for null.
 ir::Nodes operandsOf(const ir::NodeRef &Expression, ir::Op Chain);
 
+/// A loop's init, which may be null, as statements that each do one thing.
+ir::Nodes partsOfInit(const ir::NodeRef &Init);
+
 } // namespace loopwright::analysis

@@ -111,21 +111,6 @@ NodeRef blockOf(Nodes Statements, bool Flat) {
   return make({.Is = Kind::Block, .Children = std::move(Spliced), .Flat = Flat});
 }
 
-Op opposite(Op Comparison) {
-  switch (Comparison) {
-  case Op::Less:
-    return Op::GreaterEqual;
-  case Op::LessEqual:
-    return Op::Greater;
-  case Op::Greater:
-    return Op::LessEqual;
-  case Op::GreaterEqual:
-    return Op::Less;
-  default:
-    return Comparison == Op::Equal ? Op::NotEqual : Op::Equal;
-  }
-}
-
 /// The condition under its parentheses and its conversion to bool.
 NodeRef tested(NodeRef Condition) {
   while (Condition->is(Kind::Paren) ||

@@ -17,4 +17,20 @@ inline bool isAdditive(Op Operator) { return Operator == Op::Add || Operator == 
 inline bool isBitwise(Op Operator) { return Operator >= Op::BitAnd && Operator <= Op::BitXor; }
 inline bool isExactOnly(Op Operator) { return Operator >= Op::Min; }
 
+/// The comparison of integers that holds where this one fails.
+inline Op opposite(Op Comparison) {
+  switch (Comparison) {
+  case Op::Less:
+    return Op::GreaterEqual;
+  case Op::LessEqual:
+    return Op::Greater;
+  case Op::Greater:
+    return Op::LessEqual;
+  case Op::GreaterEqual:
+    return Op::Less;
+  default:
+    return Comparison == Op::Equal ? Op::NotEqual : Op::Equal;
+  }
+}
+
 } // namespace loopwright::ir

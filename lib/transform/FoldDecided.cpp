@@ -4,7 +4,9 @@
 //
 // Dead code that a jump can enter, or that holds a preprocessor line, stays.
 #include "ir/Build.h"
+#include "ir/Operator.h"
 #include "ir/Walk.h"
+#include "ir/Written.h"
 #include "transform/Statements.h"
 #include "transform/Tidy.h"
 
@@ -28,8 +30,7 @@ std::optional<Decision> decisionOf(const NodeRef &Condition) {
   if (!Condition)
     return std::nullopt;
   const NodeRef N = bareValue(Condition);
-  if (N->is(Kind::Literal) && N->Value && !N->Spelled && N->Where.Encoded == 0 &&
-      N->Where.Line == 0)
+  if (isGeneratedLiteral(*N) && N->Value)
     return Decision{*N->Value != 0};
   if (!N->is(Kind::Binary, Op::Comma))
     return std::nullopt;
@@ -45,9 +46,7 @@ NodeRef after(const NodeRef &Effects, const NodeRef &Value) {
 
 bool isZeroOrOne(const NodeRef &N) {
   if (N->is(Kind::Binary))
-    return llvm::is_contained({Op::Less, Op::LessEqual, Op::Greater, Op::GreaterEqual, Op::Equal,
-                               Op::NotEqual, Op::And, Op::Or},
-                              N->Operator);
+    return isComparison(N->Operator) || isLogical(N->Operator);
   // A class's conversion to bool may be implicit in the text.
   return N->is(Kind::Unary, Op::Not) || (N->is(Kind::Load) && N->Ty->is(TypeKind::Bool));
 }
@@ -86,10 +85,7 @@ NodeRef foldConditional(const NodeRef &N) {
   if (!Known)
     return N;
   const NodeRef &Arm = N->child(Known->Holds ? 1 : 2);
-  NodeRef Written = Arm;
-  while (Written->is(Kind::Cast) && Written->Implicit &&
-         !Written->child(0)->Ty->is(TypeKind::Array))
-    Written = Written->child(0);
+  const NodeRef Written = asWritten(Arm);
   if (sameType(Written->Ty, N->Ty))
     return after(Known->Before, Arm);
   if (!N->Ty->isScalar() || N->Ty->Prefix.empty())
@@ -111,103 +107,82 @@ NodeRef asWholeCondition(const NodeRef &Condition) {
   return N;
 }
 
-class Folder {
-public:
-  NodeRef fold(const NodeRef &N, Need Wanted = Need::Value) {
-    if (!N)
-      return nullptr;
-    const bool WasInSwitch = std::exchange(InSwitch, InSwitch || N->is(Kind::Switch));
-    Nodes Children;
-    for (std::size_t Index = 0; Index < N->Children.size(); ++Index) {
-      NodeRef Child = fold(N->child(Index), needOf(*N, Index, Wanted));
-      if (Child != N->child(Index) && Child->isStatement() && !N->is(Kind::Block))
-        Child = single(Child);
-      Children.push_back(std::move(Child));
-    }
-    InSwitch = WasInSwitch;
-    const bool Changed = Children != N->Children;
-    if (N->is(Kind::Block))
-      return Changed ? withStatements(N, reachable(std::move(Children))) : N;
-    if (N->is(Kind::If) && Children[0] != N->condition())
-      Children[0] = asWholeCondition(Children[0]);
-    return foldOwn(withChildren(N, std::move(Children)), Wanted, Changed);
-  }
+Need needOf(const Node &Parent, std::size_t Index, Need OfParent) {
+  if (Parent.is(Kind::Paren) || Parent.is(Kind::Macro))
+    return OfParent;
+  const bool Tests = Parent.is(Kind::Loop) && Index == 1 && Parent.Loop->Form != LoopForm::Range;
+  return Tests || isTruthOperand(Parent, Index) ? Need::Truth : Need::Value;
+}
 
-private:
-  static Need needOf(const Node &Parent, std::size_t Index, Need OfParent) {
-    switch (Parent.Is) {
-    case Kind::Paren:
-    case Kind::Macro:
-      return OfParent;
-    case Kind::If:
-    case Kind::Conditional:
-      return Index == 0 ? Need::Truth : Need::Value;
-    case Kind::Loop:
-      return Index == 1 && Parent.Loop->Form != LoopForm::Range ? Need::Truth : Need::Value;
-    default:
-      return Parent.is(Kind::Unary, Op::Not) || Parent.is(Kind::Binary, Op::And) ||
-                     Parent.is(Kind::Binary, Op::Or)
-                 ? Need::Truth
-                 : Need::Value;
-    }
-  }
+bool mustStay(const NodeRef &Dead) { return mayBeEntered(Dead) || holdsPreprocessorLine(Dead); }
 
-  NodeRef foldOwn(const NodeRef &N, Need Wanted, bool Changed) const {
-    if (N->is(Kind::Binary, Op::And) || N->is(Kind::Binary, Op::Or))
-      return foldLogical(N, Wanted);
-    if (N->is(Kind::Unary, Op::Not))
-      if (const std::optional<Decision> Known = decisionOf(N->child(0)))
-        return after(Known->Before, literal(Known->Holds ? 0 : 1, N->Ty));
-    if (N->is(Kind::Conditional))
-      return foldConditional(N);
-    if (N->is(Kind::If))
-      return foldIf(N, Changed);
-    if (!Changed)
-      return N;
-    if (N->is(Kind::Evaluate))
-      return discard(N->child(0));
-    if (N->is(Kind::Binary, Op::Comma))
-      return after(sideEffectsOf(N->child(0)), N->child(1));
-    if (N->is(Kind::Paren) && (needsNoParentheses(N->child(0)) || N->child(0)->is(Kind::Paren)))
-      return N->child(0);
+NodeRef foldIf(const NodeRef &N, bool Changed) {
+  if (!N->Text.empty())
     return N;
-  }
-
-  bool mustStay(const NodeRef &Dead) const {
-    return mayBeEntered(Dead, InSwitch) || holdsPreprocessorLine(Dead);
-  }
-
-  NodeRef foldIf(const NodeRef &N, bool Changed) const {
-    if (!N->Text.empty())
+  const NodeRef &Then = N->child(1);
+  const NodeRef Else = N->Children.size() > 2 ? N->child(2) : nullptr;
+  if (const std::optional<Decision> Known = decisionOf(N->condition())) {
+    if (mustStay(Known->Holds ? Else : Then))
       return N;
-    const NodeRef &Then = N->child(1);
-    const NodeRef Else = N->Children.size() > 2 ? N->child(2) : nullptr;
-    if (const std::optional<Decision> Known = decisionOf(N->condition())) {
-      if (mustStay(Known->Holds ? Else : Then))
-        return N;
-      return sequence({discard(Known->Before), unbraced(Known->Holds ? Then : Else)});
-    }
-    if (!Changed || N->Constant)
-      return N;
-    if (isEmpty(Then) && isEmpty(Else))
-      return discard(N->condition());
-    return Else && isEmpty(Else) ? withChild(N, 2, nullptr) : N;
+    return sequence({discard(Known->Before), unbraced(Known->Holds ? Then : Else)});
   }
+  if (!Changed || N->Constant)
+    return N;
+  if (isEmpty(Then) && isEmpty(Else))
+    return discard(N->condition());
+  return Else && isEmpty(Else) ? withChild(N, 2, nullptr) : N;
+}
 
-  Nodes reachable(Nodes Statements) const {
-    Statements = sequence(std::move(Statements))->Children;
-    auto Dead = llvm::find_if(Statements, alwaysJumps);
-    if (Dead == Statements.end())
-      return Statements;
-    if (++Dead != Statements.end() && (*Dead)->Trailing)
-      ++Dead;
-    if (std::none_of(Dead, Statements.end(), [&](const NodeRef &N) { return mustStay(N); }))
-      Statements.erase(Dead, Statements.end());
+Nodes reachable(Nodes Statements) {
+  Statements = sequence(std::move(Statements))->Children;
+  auto Dead = llvm::find_if(Statements, alwaysJumps);
+  if (Dead == Statements.end())
     return Statements;
-  }
+  if (++Dead != Statements.end() && (*Dead)->Trailing)
+    ++Dead;
+  if (std::none_of(Dead, Statements.end(), mustStay))
+    Statements.erase(Dead, Statements.end());
+  return Statements;
+}
 
-  bool InSwitch = false;
-};
+NodeRef foldOwn(const NodeRef &N, Need Wanted, bool Changed) {
+  if (N->is(Kind::Binary, Op::And) || N->is(Kind::Binary, Op::Or))
+    return foldLogical(N, Wanted);
+  if (N->is(Kind::Unary, Op::Not))
+    if (const std::optional<Decision> Known = decisionOf(N->child(0)))
+      return after(Known->Before, literal(Known->Holds ? 0 : 1, N->Ty));
+  if (N->is(Kind::Conditional))
+    return foldConditional(N);
+  if (N->is(Kind::If))
+    return foldIf(N, Changed);
+  if (!Changed)
+    return N;
+  if (N->is(Kind::Evaluate))
+    return discard(N->child(0));
+  if (N->is(Kind::Binary, Op::Comma))
+    return after(sideEffectsOf(N->child(0)), N->child(1));
+  if (N->is(Kind::Paren) && (needsNoParentheses(N->child(0)) || N->child(0)->is(Kind::Paren)))
+    return N->child(0);
+  return N;
+}
+
+NodeRef fold(const NodeRef &N, Need Wanted = Need::Value) {
+  if (!N)
+    return nullptr;
+  Nodes Children;
+  for (std::size_t Index = 0; Index < N->Children.size(); ++Index) {
+    NodeRef Child = fold(N->child(Index), needOf(*N, Index, Wanted));
+    if (Child != N->child(Index) && Child->isStatement() && !N->is(Kind::Block))
+      Child = single(Child);
+    Children.push_back(std::move(Child));
+  }
+  const bool Changed = Children != N->Children;
+  if (N->is(Kind::Block))
+    return Changed ? withStatements(N, reachable(std::move(Children))) : N;
+  if (N->is(Kind::If) && Children[0] != N->condition())
+    Children[0] = asWholeCondition(Children[0]);
+  return foldOwn(withChildren(N, std::move(Children)), Wanted, Changed);
+}
 
 std::set<VariableRef> targetsOf(const NodeRef &Root) {
   std::set<VariableRef> Labels;
@@ -221,7 +196,7 @@ std::set<VariableRef> targetsOf(const NodeRef &Root) {
 } // namespace
 
 NodeRef foldDecided(const NodeRef &Root) {
-  const NodeRef Folded = Folder().fold(Root);
+  const NodeRef Folded = fold(Root);
   if (Folded == Root)
     return Root;
   // A label whose last `goto` was dead would draw a warning.

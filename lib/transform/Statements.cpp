@@ -24,6 +24,16 @@ bool isPreprocessorLine(const NodeRef &N) {
 
 bool isTrivia(const NodeRef &N) { return N->is(Kind::Trivia); }
 
+bool isCase(const NodeRef &N) { return N->is(Kind::Opaque) && N->Text == "case"; }
+
+bool holdsOpenCase(const NodeRef &N) {
+  return N && !N->is(Kind::Switch) && (isCase(N) || llvm::any_of(N->Children, holdsOpenCase));
+}
+
+bool isArithmeticOrComparison(const NodeRef &N) {
+  return N->is(Kind::Binary) && N->Operator != Op::And && N->Operator != Op::Or;
+}
+
 } // namespace
 
 bool mayDeclare(const Nodes &Statements) {
@@ -39,15 +49,9 @@ bool mayDeclare(const Nodes &Statements) {
   });
 }
 
-bool mayBeEntered(const NodeRef &Statement, bool InSwitch) {
-  if (!Statement)
-    return false;
-  if (Statement->is(Kind::Label) || !Statement->Unique.empty() ||
-      (InSwitch && Statement->is(Kind::Opaque) && Statement->isStatement()))
-    return true;
-  return llvm::any_of(Statement->Children, [&](const NodeRef &Child) {
-    return mayBeEntered(Child, InSwitch && !Statement->is(Kind::Switch));
-  });
+bool mayBeEntered(const NodeRef &Statement) {
+  const auto IsLabel = [](const NodeRef &N) { return N->is(Kind::Label); };
+  return holdsOpenCase(Statement) || find(Statement, IsLabel) != nullptr;
 }
 
 bool holdsPreprocessorLine(const NodeRef &Statement) {
@@ -84,6 +88,68 @@ bool isEmpty(const NodeRef &Statement) {
   if (Statement->is(Kind::Block) || Statement->is(Kind::Evaluate))
     return llvm::all_of(Statement->Children, isEmpty);
   return isTrivia(Statement) && !holdsPreprocessorLine(Statement);
+}
+
+bool isTruthOperand(const Node &Parent, std::size_t Index) {
+  if (Parent.is(Kind::If) || Parent.is(Kind::Conditional))
+    return Index == 0;
+  return Parent.is(Kind::Unary, Op::Not) || Parent.is(Kind::Binary, Op::And) ||
+         Parent.is(Kind::Binary, Op::Or);
+}
+
+bool isDependent(const NodeRef &N) {
+  if (N->isStatement())
+    return false;
+  const llvm::StringRef Name = N->Ty->Canonical;
+  return Name.contains("type-parameter-") || Name.contains("<dependent type>") ||
+         (N->is(Kind::Opaque) && N->Children.empty() && !N->Does.any() && !N->Value &&
+          N->Ty->isIntegral());
+}
+
+bool canEvaluateEarly(const NodeRef &Expression) {
+  const NodeRef N = bare(Expression);
+  const auto Operands = [&] { return llvm::all_of(N->Children, canEvaluateEarly); };
+  if (constantValue(N))
+    return true;
+  switch (N->Is) {
+  case Kind::Literal:
+    return true;
+  case Kind::Name:
+    return !N->Var->Escapes && !N->Var->MayBeUninitialized && !N->Ty->Volatile && N->Ty->isScalar();
+  case Kind::Load:
+  case Kind::Conditional:
+    return Operands();
+  case Kind::Cast:
+    return !(N->child(0)->Ty->is(TypeKind::Floating) && N->Ty->is(TypeKind::Integer)) && Operands();
+  case Kind::Unary:
+  case Kind::Binary:
+    break;
+  default:
+    return false;
+  }
+  switch (N->Operator) {
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul:
+  case Op::Negate:
+    return N->Ty->is(TypeKind::Integer) && N->Ty->Wraps && Operands();
+  case Op::Div:
+  case Op::Rem:
+  case Op::Shr:
+    return constantValue(N->child(1)).value_or(0) > 0 && Operands();
+  case Op::Shl:
+  case Op::Dereference:
+    return false;
+  default:
+    return Operands();
+  }
+}
+
+NodeRef asWritten(const NodeRef &Expression) {
+  NodeRef N = Expression;
+  while (N->is(Kind::Cast) && N->Implicit && !N->child(0)->Ty->is(TypeKind::Array))
+    N = N->child(0);
+  return N;
 }
 
 Nodes contentsOf(const NodeRef &Statement) {
@@ -128,13 +194,20 @@ NodeRef sideEffectsOf(const NodeRef &Expression) {
   if (!Expression || analysis::isPure(Expression))
     return nullptr;
   const NodeRef N = bareValue(Expression);
-  if (N->is(Kind::Binary, Op::Comma)) {
+  const bool Sealed =
+      find(Expression, [](const NodeRef &Part) {
+        return Part->is(Kind::Macro) && !Part->Expansion->Expandable && !analysis::isPure(Part);
+      }) != nullptr;
+  if (!Sealed && isArithmeticOrComparison(N)) {
     const NodeRef First = sideEffectsOf(N->child(0));
     const NodeRef Second = sideEffectsOf(N->child(1));
     if (First && Second)
       return binary(Op::Comma, First, Second);
     return First ? First : Second;
   }
+  if (N->is(Kind::Load) &&
+      (bare(N->child(0))->is(Kind::Assign) || bare(N->child(0))->is(Kind::Step)))
+    return sideEffectsOf(N->child(0));
   if (N->is(Kind::Assign) || N->is(Kind::Step) || N->Ty->is(TypeKind::Void))
     return Expression->is(Kind::Macro) ? Expression : N;
   return cast(voidType(), Expression);

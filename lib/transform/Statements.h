@@ -7,14 +7,24 @@ namespace loopwright::transform {
 
 /// Whether one of these statements may put a name into the scope around them.
 bool mayDeclare(const ir::Nodes &Statements);
-/// Whether a jump from outside may land in it: it may hold a label or, if InSwitch, a `case`.
-bool mayBeEntered(const ir::NodeRef &Statement, bool InSwitch);
+/// Whether a jump from outside may land in it: it holds a label or a `case`.
+bool mayBeEntered(const ir::NodeRef &Statement);
 /// Whether it holds a preprocessor line or hidden text, which must stay in place.
 bool holdsPreprocessorLine(const ir::NodeRef &Statement);
 /// Whether every path through it ends in a jump.
 bool alwaysJumps(const ir::NodeRef &Statement);
 /// Whether it is null, or has only comments.
 bool isEmpty(const ir::NodeRef &Statement);
+
+/// Whether only the truth of this child counts: it is a condition, or an operand of `&&`, `||`,
+/// `!`.
+bool isTruthOperand(const ir::Node &Parent, std::size_t Index);
+/// Whether the node has a type or a value that only an instantiation of its template tells.
+bool isDependent(const ir::NodeRef &N);
+/// Whether the expression has a value, and no effect, even where the program would not reach it.
+bool canEvaluateEarly(const ir::NodeRef &Expression);
+/// The expression without the conversions that its old place gave it.
+ir::NodeRef asWritten(const ir::NodeRef &Expression);
 
 /// A block's statements, in which a declaration of several stays one, or the one statement.
 ir::Nodes contentsOf(const ir::NodeRef &Statement);
