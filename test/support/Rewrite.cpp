@@ -50,11 +50,14 @@ Build sanitized(Build::Family Compiler) {
 Build optimized(Build::Family Compiler) { return {Compiler, {"-O2"}}; }
 
 Process compileAndRun(const Source &Program, const Build &How) {
+  return compileAndRun(Sandbox(), Program, How);
+}
+
+Process compileAndRun(const Sandbox &Box, const Source &Program, const Build &How) {
   const bool IsC = llvm::StringRef(Program.Name).ends_with(".c");
   const std::string Compiler = How.Compiler == Build::Family::Gcc
                                    ? (IsC ? "gcc" : "g++")
                                    : llvmTool(IsC ? "clang" : "clang++");
-  const Sandbox Box;
   Box.write(Program.Name, Program.Text);
   const Process Compiled =
       Box.run(Arguments{Compiler, "-Wall", "-Wextra", "-Wshadow", "-Werror", "-Wno-unknown-pragmas",

@@ -60,6 +60,8 @@ Build optimized(Build::Family Compiler);
 /// Compiles with `-Wall -Wextra -Wshadow -Werror -ffp-contract=off` and runs the program. If it
 /// does not compile, the result is the compiler's.
 Process compileAndRun(const Source &Program, const Build &How);
+/// The same, and the source and `program` stay in the folder.
+Process compileAndRun(const Sandbox &Box, const Source &Program, const Build &How);
 
 /// The command succeeded, and in each build the result compiles without a warning and prints what
 /// the original prints, which must be something. The original is built once, unoptimised.

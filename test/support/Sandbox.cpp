@@ -71,6 +71,12 @@ Process Sandbox::run(const Arguments &Command, unsigned Seconds) const {
   return {Status, readFile(Out), readFile(Err)};
 }
 
+Process Sandbox::succeed(const Arguments &Command) const {
+  const Process Ended = run(Command);
+  EXPECT_EQ(Ended.Status, 0) << testing::PrintToString(Command) << '\n' << Ended;
+  return Ended;
+}
+
 Process Sandbox::loopwright(const Arguments &Options) const {
   return run(Arguments{command()} + Options);
 }

@@ -38,6 +38,8 @@ public:
 
   /// Runs a program, found on PATH, in this folder. `NAME=value` words may come before it.
   Process run(const Arguments &Command, unsigned Seconds = 300) const;
+  /// The same, and the test fails unless the status is 0.
+  Process succeed(const Arguments &Command) const;
   /// Runs the built command.
   Process loopwright(const Arguments &Options) const;
 
