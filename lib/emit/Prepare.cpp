@@ -72,10 +72,10 @@ public:
     }
 
     const bool Silent = written(N) != N;
+    const std::vector<bool> Printed = writtenChildren(*N);
     Nodes Children = N->Children;
-    for (std::size_t I = 0; I < (Silent ? 1 : Children.size()); ++I)
-      if (!N->Spelled || Silent || Arguments || N->isStatement() ||
-          hasSlot(*N, static_cast<int>(I)))
+    for (std::size_t I = 0; I < Children.size(); ++I)
+      if (Silent ? I == 0 : Printed[I] || Arguments)
         Children[I] = visit(Children[I], Arguments, !Arguments && (Silent ? Loose : !N->Spelled));
     N = withChildrenInPlace(N, std::move(Children));
     N = withChildrenInPlace(N, operandsAsWritten(*N, Arguments != nullptr, Language));

@@ -2,6 +2,7 @@
 #include "emit/Invocation.h"
 #include "emit/Prepare.h"
 #include "emit/Printer.h"
+#include "ir/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -65,6 +66,10 @@ void Printer::spelled(const NodeRef &N, const Shift &Move) {
         Known.declare(Child);
   if (hasOwnScope(*N))
     Known.open(N->is(Kind::Opaque) || N->is(Kind::Lambda));
+  const std::vector<bool> Written = writtenChildren(*N);
+  for (std::size_t I = 0; I < Written.size(); ++I)
+    if (!Written[I])
+      checkNames(N->child(I));
   if (N->isStatement() && isDirective(Spelled.Text.front()))
     Out.startDirective();
 
@@ -97,9 +102,9 @@ void Printer::slot(const NodeRef &Parent, std::size_t Position, const Shift &Mov
     return;
   if (!Child->isStatement())
     return enclosed(Child, slotNeedsParentheses(*Parent, Position, Language));
-  if (isDeclarationGroup(*Parent) && !Child->Spelled)
-    return declarator(Child, Parent->Spelled->Text.front().empty() && Position == 0);
-  if (isDeclarationGroup(*Parent) || (Parent->is(Kind::Loop) && Child != Parent->body()))
+  if (Parent->is(Kind::Block) && Child->is(Kind::Block) && Child->Flat && !Child->Spelled)
+    return items(statementsOf(Child), Out.indent());
+  if (Parent->is(Kind::Loop) && Child != Parent->body())
     return Child->Spelled && !Child->is(Kind::Macro) ? spelled(Child) : unmarked(Child);
   // The slot starts where the first pragma did, which says nothing of the loop's indentation.
   if (Child->Loop && !Child->Loop->Pragmas.empty() && Child->Spelled)
@@ -116,9 +121,12 @@ void Printer::slot(const NodeRef &Parent, std::size_t Position, const Shift &Mov
 
 void Printer::trivia(const Node &N) {
   const Shift Move{N.Spelled ? N.Spelled->Indent : "", Out.indent()};
-  if (isDirective(StringRef(N.Text).split('\n').first))
+  // A preprocessor line says nothing of the indentation of the lines after it.
+  const bool Directive = isDirective(N.Text);
+  if (Directive)
     Out.startDirective();
-  Out.writeLines(N.Text, N.Spelled && N.Spelled->Rigid ? nullptr : &Move, !N.Spelled);
+  Out.writeLines(N.Text, Directive || (N.Spelled && N.Spelled->Rigid) ? nullptr : &Move,
+                 !N.Spelled);
   if (needsLineEnd(N.Text))
     Out.closeLine();
 }

@@ -294,27 +294,25 @@ void Printer::body(const NodeRef &N, bool Braces, const std::string &Indent) {
   statement(unwrapped(N));
 }
 
-void Printer::declarator(const NodeRef &N, bool WithType) {
-  const std::string Name = Known.declare(N);
-  Out.write(WithType ? declarationOf(N, Name, Language) : Name);
-  if (const NodeRef Value = optionalChild(*N, 0)) {
-    Out.write(" = ");
-    atLeast(Precedence::Assignment, Value);
-  }
-}
-
 void Printer::declarations(const NodeRef &N) {
   const Nodes Group = statementsOf(N);
   const bool SameType = shareSpecifiers(Group);
   for (const NodeRef &One : Group) {
     const bool First = &One == &Group.front();
-    if (!First) {
-      Out.write(SameType ? "," : ";");
+    if (!First)
       space(1);
+    if (!One->is(Kind::Declare)) {
+      unmarked(One);
+      continue;
     }
-    declarator(One, First || !SameType);
+    Out.write(SameType && !First ? Known.declare(One)
+                                 : declarationOf(One, Known.declare(One), Language));
+    if (const NodeRef Value = optionalChild(*One, 0)) {
+      Out.write(" = ");
+      atLeast(Precedence::Assignment, Value);
+    }
+    Out.write(SameType && &One != &Group.back() ? "," : ";");
   }
-  Out.write(";");
 }
 
 void Printer::condition(const NodeRef &N) {

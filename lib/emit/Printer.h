@@ -40,7 +40,7 @@ private:
   void item(llvm::ArrayRef<ir::NodeRef> Rest, const std::string &Indent);
   void braced(const ir::NodeRef &N, const std::string &Indent);
   void body(const ir::NodeRef &N, bool Braces, const std::string &Indent);
-  void declarator(const ir::NodeRef &N, bool WithType);
+
   void declarations(const ir::NodeRef &N);
   void condition(const ir::NodeRef &N);
   void branch(const ir::Node &N, const std::string &Indent);

@@ -75,6 +75,15 @@ bool hasSlot(const Node &N, int Slot) {
   return N.Spelled && llvm::is_contained(N.Spelled->Slots, Slot);
 }
 
+std::vector<bool> writtenChildren(const Node &N) {
+  std::vector<bool> Written(N.Children.size(), !N.Spelled);
+  if (N.Spelled)
+    for (const int Slot : N.Spelled->Slots)
+      if (Slot != Spelling::OwnName)
+        Written[static_cast<std::size_t>(Slot)] = true;
+  return Written;
+}
+
 bool isGeneratedLiteral(const Node &N) { return N.is(Kind::Literal) && N.Synthetic; }
 
 bool readsAlike(const NodeRef &A, const NodeRef &B) {
@@ -103,11 +112,9 @@ NodeSet argumentsOf(const Node &Invocation) {
 
 NodeRef withChildrenInPlace(const NodeRef &N, Nodes Children) {
   bool SlotsSuffice = N->Spelled && N->isStatement();
-  llvm::SmallDenseSet<int> Slots;
-  if (SlotsSuffice)
-    Slots.insert(N->Spelled->Slots.begin(), N->Spelled->Slots.end());
+  const std::vector<bool> Written = writtenChildren(*N);
   for (std::size_t I = 0; SlotsSuffice && I < Children.size(); ++I)
-    SlotsSuffice = Children[I] == N->child(I) || Slots.contains(static_cast<int>(I));
+    SlotsSuffice = Children[I] == N->child(I) || Written[I];
   NodeRef Result = withChildren(N, std::move(Children));
   if (Result->Spelled || !SlotsSuffice)
     return Result;

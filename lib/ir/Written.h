@@ -10,6 +10,8 @@ namespace loopwright::ir {
 /// The node under any Load, Access and implicit Cast, which have no text of their own.
 const NodeRef &written(const NodeRef &N);
 bool hasSlot(const Node &N, int Slot);
+/// For each child, whether it is printed: the node has no spelling, or a slot for it.
+std::vector<bool> writtenChildren(const Node &N);
 /// A literal from literal(), which has no spelling to preserve.
 bool isGeneratedLiteral(const Node &N);
 /// Whether the text of one would do for the other.
