@@ -108,7 +108,7 @@ struct Unlifted {
 
 /// Valid as long as the ASTContext and the Preprocessor are. It may outlive the Frontend.
 struct Findings {
-  /// In the order of the translation unit. A file that is included twice gives its regions twice,
+  /// By file, and then by position. A file that is included twice gives its regions twice,
   /// under two FileIDs.
   std::vector<Region> Regions;
   std::vector<Error> Errors;
@@ -121,18 +121,21 @@ class Recorder;
 
 class Frontend {
 public:
-  /// Call before parsing starts. `#pragma loopwright` is then no unknown pragma.
+  /// Call before a CompilerInstance starts to parse. `#pragma loopwright` is then no unknown
+  /// pragma.
   Frontend(clang::Preprocessor &PP, Options Given);
 
   /// For ASTConsumer::shouldSkipFunctionBody: neither a directive nor a summary needs this body.
   static bool canSkipBody(const clang::Decl &Function);
 
-  /// Call once, after the whole unit has been parsed without errors. Never throws.
-  Findings find(clang::ASTContext &Context) const;
+  /// Call after the whole unit has been parsed without errors. Never throws.
+  Findings find(clang::ASTContext &Context) const { return find(Context, Given); }
+  Findings find(clang::ASTContext &Context, const Options &Instead) const;
 
 private:
   std::shared_ptr<Recorder> Seen;
   Options Given;
+  bool StrictAliasing;
 };
 
 } // namespace loopwright::frontend
