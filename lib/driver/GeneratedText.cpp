@@ -1,8 +1,9 @@
 #include "driver/GeneratedText.h"
 
+#include "emit/Writer.h"
+
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace loopwright::driver {
 namespace {
@@ -86,13 +87,8 @@ std::string generatedText(const File &Source, IncludeMap Map) {
 
 std::string withLeadingMarker(llvm::StringRef Text, llvm::StringRef Name) {
   static constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
-  std::string Marked;
-  llvm::raw_string_ostream Stream(Marked);
-  if (Text.consume_front(ByteOrderMark))
-    Stream << ByteOrderMark;
-  Stream << "#line 1 \"";
-  Stream.write_escaped(Name) << '"' << Text.detectEOL() << Text;
-  return Marked;
+  const std::string Mark = Text.consume_front(ByteOrderMark) ? ByteOrderMark.str() : "";
+  return Mark + emit::lineMarker(1, Name) + Text.detectEOL().str() + Text.str();
 }
 
 } // namespace loopwright::driver

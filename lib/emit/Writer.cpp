@@ -31,8 +31,10 @@ bool disturbsCount(StringRef Line) {
          (!Name.empty() && llvm::isDigit(Name.front()));
 }
 
-std::string quoted(StringRef File) {
-  std::string Text = "\"";
+} // namespace
+
+std::string lineMarker(unsigned Line, StringRef File) {
+  std::string Text = "#line " + std::to_string(Line) + " \"";
   llvm::raw_string_ostream Out(Text);
   for (const char Next : File) {
     // Other bytes stay as they are, so that a name in UTF-8 is still readable.
@@ -45,8 +47,6 @@ std::string quoted(StringRef File) {
   }
   return Text + '"';
 }
-
-} // namespace
 
 bool isDirective(StringRef Line) { return Line.ltrim().starts_with("#"); }
 
@@ -166,7 +166,7 @@ void Writer::mark(unsigned SourceLine) {
   const std::string Indent = indent();
   if (!isBlank())
     Line.resize(StringRef(Line).rtrim(" \t").size());
-  directive("#line " + std::to_string(SourceLine) + " " + quoted(Style.File));
+  directive(lineMarker(SourceLine, Style.File));
   newline(Indent);
   Number = SourceLine;
 }

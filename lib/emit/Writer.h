@@ -5,6 +5,9 @@
 
 namespace loopwright::emit {
 
+/// `#line 12 "a.c"`, without a line end.
+std::string lineMarker(unsigned Line, llvm::StringRef File);
+
 /// Moves lines that were written at one indentation to another.
 struct Shift {
   std::string From;
