@@ -308,10 +308,9 @@ ir::Node Lifter::call(const FunctionDecl &Callee, std::string Name, ir::Nodes Op
   Called.Math = mathName(Callee);
   Called.Does = effectsOf(Callee);
   const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
-  // A lambda's `this` is not its closure.
-  if (Method && Method->isImplicitObjectMemberFunction() && !Called.This)
-    Called.This = std::make_shared<const ir::Variable>(
-        ir::Variable{.Name = "this", .Ty = type(Method->getThisType().withConst())});
+
+  if (!Method || !Method->isImplicitObjectMemberFunction())
+    Operands.insert(Operands.begin(), nullptr);
   const bool IsValue = Called.Summary && givesValue(Callee, ResultIsLoaded, Shared);
   return {.Is = Kind::Call,
           .Ty = type(IsValue ? Result.getUnqualifiedType() : Result),

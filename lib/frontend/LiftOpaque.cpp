@@ -134,7 +134,7 @@ NodeRef Lifter::other(const Expr *E) {
                                 .Does = Callee ? effectsOf(*Callee) : anything()};
     return at({.Is = Kind::Call,
                .Ty = type(E->getType()),
-               .Children = {expression(Form.LHS), expression(Form.RHS)},
+               .Children = {nullptr, expression(Form.LHS), expression(Form.RHS)},
                .Callee = std::make_shared<const ir::Function>(Operator),
                .Inaccessible = true},
               E->getSourceRange());

@@ -225,8 +225,11 @@ NodeRef Lifter::loop(const Stmt &S) {
     Info.Form = ir::LoopForm::While;
     const auto &Var = *clang::cast<VarDecl>(Declared->getSingleDecl());
     const NodeRef Declare = ir::make(declare(Var, true));
-    const NodeRef Test =
-        ir::ifThen(ir::unary(ir::Op::Not, ir::read(Declare->Var)), ir::breakLoop());
+    const NodeRef Fails = Declare->Var->Ty->isScalar()
+                              ? ir::unary(ir::Op::Not, ir::read(Declare->Var))
+                              : ir::pattern(ir::boolType(), "(!static_cast<bool>($0))",
+                                            {ir::name(Declare->Var)}, anything());
+    const NodeRef Test = ir::ifThen(Fails, ir::breakLoop());
     Made.Children = {nullptr, nullptr, nullptr, ir::block({Declare, Test, statement(Body)})};
     Made.Loop = std::make_shared<const ir::LoopInfo>(std::move(Info));
     return rearranged(std::move(Made), &S);

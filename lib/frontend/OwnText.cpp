@@ -118,7 +118,7 @@ Invocation OwnText::macrosIn(Span Part) const {
     Together.GivesTokens = true;
     Together.Stringifies |= Use.Stringifies;
     Together.Pastes |= Use.Pastes;
-    Together.FromSystem |= Use.FromSystem;
+    Together.StaysWhole |= Use.StaysWhole;
   }
   return Together;
 }

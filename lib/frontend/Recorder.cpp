@@ -60,7 +60,7 @@ public:
     Invocation &Use = Seen->Invocations[SM.getFileLoc(Name.getLocation())];
     Use.LastToken = std::max(Use.LastToken, SM.getFileLoc(Range.getEnd()));
     Use.Counts |= Name.getIdentifierInfo()->isStr("__COUNTER__");
-    Use.FromSystem |= Macro.isFunctionLike() && SM.isInSystemHeader(Macro.getDefinitionLoc());
+    Use.StaysWhole |= Macro.isFunctionLike() && SM.isInSystemHeader(Macro.getDefinitionLoc());
     for (const Token &Part : Macro.tokens()) {
       Use.Stringifies |= Part.isOneOf(tok::hash, tok::hashat);
       Use.Pastes |= Part.is(tok::hashhash);
@@ -87,6 +87,10 @@ public:
     if (Where.isMacroID()) {
       Invocation &Use = Seen->Invocations[SM.getExpansionLoc(Where)];
       Use.GivesTokens = true;
+      if (Next.is(tok::identifier) && Next.getIdentifierInfo()->hasMacroDefinition())
+        if (const auto Nearest = Seen->Invocations.find(SM.getFileLoc(Where));
+            Nearest != Seen->Invocations.end())
+          Nearest->second.StaysWhole = true;
       if (Next.is(tok::identifier))
         Use.Names.push_back({Where, Next.getIdentifierInfo(), AfterQualifier});
     }

@@ -60,8 +60,9 @@ struct Invocation {
   bool Stringifies = false;
   bool Pastes = false;
   bool Counts = false;
-  /// A function-like macro of a system header.
-  bool FromSystem = false;
+  /// Its expansion must not be written out: it is a function-like macro of a system header, or
+  /// gives the name of a macro, which would then be expanded again.
+  bool StaysWhole = false;
 };
 
 class Recorder : public std::enable_shared_from_this<Recorder> {

@@ -227,13 +227,13 @@ NodeRef Speller::spellMacro(const NodeRef &N, Span Whole, unsigned Level) {
     Own.read(Between, Loop, Facts);
     const Invocation Here = Own.macrosIn(Between);
     Used.GivesTokens |= Here.GivesTokens;
-    Used.FromSystem |= Here.FromSystem;
+    Used.StaysWhole |= Here.StaysWhole;
     Used.Stringifies |= Here.Stringifies || Here.Pastes;
     Done = std::max(Done, Whole.Begin + Next.End);
   }
   const bool Declarations =
       N->Flat && N->child(0)->is(Kind::Declare) && originOf(N->child(0))->Tokens.isInvalid();
-  Expansion.Expandable &= (Used.GivesTokens || Declarations) && !Used.FromSystem &&
+  Expansion.Expandable &= (Used.GivesTokens || Declarations) && !Used.StaysWhole &&
                           !Facts.HasLines && Facts.Unique.empty();
   if (Used.Stringifies || overlapInPart(Expansion.Arguments))
     Expansion.Arguments.clear();

@@ -182,10 +182,12 @@ bool standsAlone(const NodeRef &N, bool Loaded, const ir::Function &Callee,
            (N->Var->Reference || (Loaded && N->Ty->Trivial));
   const bool Part = N->is(Kind::Paren) || (N->is(Kind::Member) && !N->Arrow) ||
                     (N->is(Kind::Subscript) && N->child(0)->Ty->is(ir::TypeKind::Array));
-  const bool Views = !N->Children.empty() && N->child(0)->Ty->is(ir::TypeKind::Container) &&
+  const bool Views = !N->Children.empty() && N->child(0) &&
+                     N->child(0)->Ty->is(ir::TypeKind::Container) &&
                      N->child(0)->Ty->Storage == ir::Elements::Viewed && !N->is(Kind::Unary);
   return llvm::all_of(N->Children, [&](const NodeRef &Child) {
-    return standsAlone(Child, N->is(Kind::Load) || Views || (Part && Loaded), Callee, IsLocal);
+    return !Child ||
+           standsAlone(Child, N->is(Kind::Load) || Views || (Part && Loaded), Callee, IsLocal);
   });
 }
 
