@@ -137,6 +137,15 @@ bool isPrivate(NodeRef Lvalue, llvm::function_ref<bool(const ir::VariableRef &)>
   return !Lvalue->Var->Reference && Owns(Lvalue->Var);
 }
 
+SourceRange ownTokens(const Expr *Object) {
+  while (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Object->IgnoreImplicit())) {
+    if (Call->getOperator() != OO_Arrow)
+      break;
+    Object = Call->getArg(0);
+  }
+  return Object->getSourceRange();
+}
+
 /// The `0` that tells `x++` from `++x`.
 bool isPostfixMarker(const CallExpr &Call, const Expr *Argument) {
   const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&Call);
@@ -285,7 +294,9 @@ NodeRef Lifter::call(const CallExpr &E, bool ResultIsLoaded) {
     if (Callee.getBuiltinID() != 0)
       Made.Ty = type(E.getType());
   }
-  return at(std::move(Made), E.getSourceRange());
+  // The arrow of `it->first` is the member access's.
+  const bool Selects = isa<CXXOperatorCallExpr>(E) && Callee.getOverloadedOperator() == OO_Arrow;
+  return at(std::move(Made), Selects ? ownTokens(Parts.Object) : E.getSourceRange());
 }
 
 ir::Node Lifter::call(const FunctionDecl &Callee, std::string Name, ir::Nodes Operands, bool Arrow,

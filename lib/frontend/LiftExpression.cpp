@@ -257,8 +257,9 @@ NodeRef Lifter::object(const Expr *E) {
                                                             : Derived->getAsCXXRecordDecl(),
                                    Fields) &&
                      !containerStorage(E->getType()) &&
-                     llvm::all_of(Cast->path(), [](const CXXBaseSpecifier *Base) {
-                       return Base->getAccessSpecifier() == AS_public;
+                     llvm::all_of(Cast->path(), [&](const CXXBaseSpecifier *Base) {
+                       return Base->getAccessSpecifier() == AS_public ||
+                              (Written && isa<CXXThisExpr>(Cast->getSubExpr()));
                      });
   return Plain ? object(Cast->getSubExpr()) : expression(E);
 }

@@ -21,7 +21,7 @@ bool isPrimary(const Expr *E) {
              CompoundLiteralExpr, CXXNamedCastExpr, CXXFunctionalCastExpr, CXXTemporaryObjectExpr,
              InitListExpr, GenericSelectionExpr, PseudoObjectExpr, ExtVectorElementExpr,
              PredefinedExpr, DependentScopeDeclRefExpr, CXXDependentScopeMemberExpr,
-             CXXUnresolvedConstructExpr, UnresolvedLookupExpr, IntegerLiteral>(E);
+             CXXUnresolvedConstructExpr, UnresolvedLookupExpr, ParenListExpr, IntegerLiteral>(E);
 }
 
 /// It does nothing but evaluate some of its parts.

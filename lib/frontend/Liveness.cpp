@@ -84,13 +84,19 @@ private:
   bool overwrites(const Stmt *Statement) {
     std::vector<const Stmt *> InOrder{Statement};
     bool Sets = false;
-    while (!InOrder.empty()) {
+    while (!InOrder.empty() && !(Sets && InOrder.back() == nullptr)) {
       const Stmt *S = InOrder.back();
       InOrder.pop_back();
+      if (!S)
+        continue;
       const auto *E = dyn_cast<Expr>(S);
       const auto *Binary = E ? dyn_cast<BinaryOperator>(E->IgnoreParenImpCasts()) : nullptr;
       if (Binary && Binary->isCommaOp()) {
-        InOrder.insert(InOrder.end(), {Binary->getRHS(), Binary->getLHS()});
+        // Null marks a sequence point, unless the comma is within a value that is yet to be stored.
+        InOrder.push_back(Binary->getRHS());
+        if (!Sets)
+          InOrder.push_back(nullptr);
+        InOrder.push_back(Binary->getLHS());
       } else if (Binary && Binary->getOpcode() == BO_Assign && !Binary->isTypeDependent()) {
         InOrder.push_back(Binary->getRHS());
         if (names(Binary->getLHS()))

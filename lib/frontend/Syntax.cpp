@@ -159,7 +159,10 @@ const Expr *plain(const Expr *E) {
 }
 
 const FunctionDecl *ownerOf(const Decl *D) {
-  return dyn_cast_or_null<FunctionDecl>(D->getDeclContext()->getNonClosureAncestor());
+  const DeclContext *Holder = D->getDeclContext();
+  while (isa_and_nonnull<CapturedDecl, BlockDecl>(Holder))
+    Holder = Holder->getParent();
+  return dyn_cast_or_null<FunctionDecl>(Holder);
 }
 
 const FunctionDecl *outsideLambdas(const FunctionDecl *Function) {
