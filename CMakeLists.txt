@@ -31,6 +31,7 @@ target_link_libraries(loopwright-core PUBLIC loopwright-llvm-headers loopwright-
 
 set_source_files_properties(lib/driver/Installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOOPWRIGHT_VERSION=\"${PROJECT_VERSION}\";LOOPWRIGHT_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\"")
+include(cmake/Oracle.cmake)
 
 # What a program links: the library, then isl, then Clang.
 add_library(loopwright-libraries INTERFACE)

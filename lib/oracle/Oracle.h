@@ -37,6 +37,8 @@ struct Request {
   /// Floating-point results may differ within the error bound.
   bool Reassociate = false;
   std::vector<Assumption> Assumptions = {};
+  /// Whether the file's own `main` is run and compared too.
+  bool RunMain = true;
   /// Told of each step, such as "building with gcc -O2". May be empty.
   std::function<void(const std::string &)> Progress = {};
 };

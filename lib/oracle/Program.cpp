@@ -25,32 +25,6 @@ double lastDigit(llvm::StringRef Number) {
                             static_cast<double>(Digits.split('.').second.size()));
 }
 
-bool nearlyEqual(const std::string &Left, const std::string &Right) {
-  const char *A = Left.c_str();
-  const char *B = Right.c_str();
-  while (*A != 0 && *B != 0) {
-    if (!llvm::isDigit(*A) || !llvm::isDigit(*B)) {
-      if (*A++ != *B++)
-        return false;
-      continue;
-    }
-    char *EndA = nullptr;
-    char *EndB = nullptr;
-    const double X = std::strtod(A, &EndA);
-    const double Y = std::strtod(B, &EndB);
-    const llvm::StringRef TextA(A, EndA - A);
-    const llvm::StringRef TextB(B, EndB - B);
-    const bool Integers = llvm::all_of(TextA, llvm::isDigit) && llvm::all_of(TextB, llvm::isDigit);
-    const double Bound =
-        (PrintedTolerance * std::max(X, Y)) + (1.5 * std::min(lastDigit(TextA), lastDigit(TextB)));
-    if (TextA != TextB && (Integers || std::abs(X - Y) > Bound))
-      return false;
-    A = EndA;
-    B = EndB;
-  }
-  return *A == *B;
-}
-
 std::string excerpt(llvm::StringRef Line) {
   std::string Text;
   llvm::raw_string_ostream(Text).write_escaped(Line.take_front(160));
@@ -124,6 +98,32 @@ void copyFolder(const fs::path &From, const fs::path &To) {
 }
 
 } // namespace
+
+bool nearlyEqual(const std::string &Left, const std::string &Right) {
+  const char *A = Left.c_str();
+  const char *B = Right.c_str();
+  while (*A != 0 && *B != 0) {
+    if (!llvm::isDigit(*A) || !llvm::isDigit(*B)) {
+      if (*A++ != *B++)
+        return false;
+      continue;
+    }
+    char *EndA = nullptr;
+    char *EndB = nullptr;
+    const double X = std::strtod(A, &EndA);
+    const double Y = std::strtod(B, &EndB);
+    const llvm::StringRef TextA(A, EndA - A);
+    const llvm::StringRef TextB(B, EndB - B);
+    const bool Integers = llvm::all_of(TextA, llvm::isDigit) && llvm::all_of(TextB, llvm::isDigit);
+    const double Bound =
+        (PrintedTolerance * std::max(X, Y)) + (1.5 * std::min(lastDigit(TextA), lastDigit(TextB)));
+    if (TextA != TextB && (Integers || std::abs(X - Y) > Bound))
+      return false;
+    A = EndA;
+    B = EndB;
+  }
+  return *A == *B;
+}
 
 std::string sanitizerReport(llvm::StringRef Errors) {
   for (const llvm::StringRef Line : llvm::split(Errors, '\n')) {

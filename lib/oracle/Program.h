@@ -30,6 +30,9 @@ Verdict compareRuns(const Runner &Original, const Runner &Candidate, const std::
 Exit runTestCommand(Sandbox &Box, const Request &What, llvm::StringRef Text);
 Verdict compareTestCommand(Sandbox &Box, const Request &What);
 
+/// The lines are the same but for small differences in floating-point numbers.
+bool nearlyEqual(const std::string &Left, const std::string &Right);
+
 /// The line of a sanitizer's report that names the fault. Empty if there is none.
 std::string sanitizerReport(llvm::StringRef Errors);
 
