@@ -31,13 +31,15 @@ public:
   explicit Collector(const NodeRef &Code) {
     walk(Code, Use::Unknown);
     for (const NodeRef &Jump : Jumps)
-      if (!Found.Exit && !(Jump->is(Kind::Goto) && Labels.count(Jump->Var)))
+      if (!Found.Exit && !(Jump->is(Kind::Goto) && Labels.contains(Jump->Var)))
         Found.Exit = Jump;
   }
 
   Footprint Found;
   /// Something is, or may be, assigned. Taking an address alone is not that.
   bool Modifies = false;
+  /// The variables of which more than the address is taken.
+  std::set<VariableRef> Inspected;
 
 private:
   void note(const NodeRef &N, const Effects &Does) {
@@ -58,6 +60,8 @@ private:
       Found.Read.insert(Var);
     if (How != Use::Read && How != Use::Locate)
       Found.Written.insert(Var);
+    if (How != Use::Lend || !Var->Escapes)
+      Inspected.insert(Var);
     Modifies |= How == Use::Unknown && !Var->Ty->Const;
   }
 
@@ -249,7 +253,7 @@ bool mayBeErrno(const NodeRef &Lvalue) {
 Nodes exposedWrites(const Footprint &Code) {
   Nodes Names;
   for (const VariableRef &Var : Code.Written)
-    if (Var->Escapes && !Var->Reference && !Var->Ty->Const && !Code.Declared.count(Var))
+    if (Var->Escapes && !Var->Reference && !Var->Ty->Const && !Code.Declared.contains(Var))
       Names.push_back(name(Var));
   return Names;
 }
@@ -298,12 +302,12 @@ bool isInvariant(const NodeRef &Expression, const Footprint &Code, const Dialect
         Targets, [&](const NodeRef &Target) { return typesMayAlias(Loaded, Target, Language); });
   };
   for (const VariableRef &Var : Needs.Read) {
-    if (Code.Declared.count(Var) && !Needs.Declared.count(Var))
+    if (Code.Declared.contains(Var) && !Needs.Declared.contains(Var))
       return false;
     // What a reference refers to is among the loads.
-    if (Var->Reference || (Var->Ty->Const && Var->Ty->isScalar()))
+    if (Var->Reference || !Own.Inspected.contains(Var) || (Var->Ty->Const && Var->Ty->isScalar()))
       continue;
-    if (Code.Written.count(Var))
+    if (Code.Written.contains(Var))
       return false;
     const bool OnlyAsked = Var->Ty->is(TypeKind::Container);
     if (Var->Escapes && !OnlyAsked && (WritesAnything || Hits(Code.Stores, name(Var))))

@@ -105,7 +105,7 @@ std::optional<Header> headerTesting(const Comparison &Test, const Nodes &Increme
     Header Found;
     Found.OtherIncrements = without(Increments, Index);
     if (llvm::any_of(Found.OtherIncrements, [&](const NodeRef &Other) {
-          return footprintOf(Other).Written.count(By->Var) != 0;
+          return footprintOf(Other).Written.contains(By->Var);
         }))
       continue;
     Found.Counter = By->Var;

@@ -66,6 +66,7 @@ NodeRef Lifter::opaque(const Expr *E, ir::Effects Does, ir::Nodes Children) {
   ir::Node Made{.Is = Kind::Opaque,
                 .Ty = type(E->getType()),
                 .Children = std::move(Children),
+                .Text = E->isInstantiationDependent() ? "dependent" : "",
                 .Does = Does,
                 .Primary = isPrimary(E),
                 .Inaccessible = !Written};

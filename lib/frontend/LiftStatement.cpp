@@ -169,7 +169,7 @@ NodeRef Lifter::condition(const DeclStmt *Declared, const Expr *Tested) {
     return expression(Tested);
   ir::Node Made = otherDeclaration(*Declared, true);
   Made.Ty = type(Tested->getType());
-  Made.Text.clear();
+  Made.Text = "condition";
   if (!clang::cast<VarDecl>(Declared->getSingleDecl())->getType()->isScalarType())
     Made.Does = anything();
   return at(std::move(Made), Declared->getSingleDecl()->getSourceRange());
@@ -220,19 +220,6 @@ NodeRef Lifter::loop(const Stmt &S) {
                               Shared.Text.seen().BeforeColon.lookup(Range->getColonLoc()));
     Made.Children = {statement(Range->getInit()), expression(Range->getRangeInit()),
                      declaration(*Range->getLoopVarStmt(), Element, false)};
-  } else if (Declared && Facts.Marked) {
-    // `while (T x = e) body` is `while (true) { T x = e; if (!x) break; body }`.
-    Info.Form = ir::LoopForm::While;
-    const auto &Var = *clang::cast<VarDecl>(Declared->getSingleDecl());
-    const NodeRef Declare = ir::make(declare(Var, true));
-    const NodeRef Fails = Declare->Var->Ty->isScalar()
-                              ? ir::unary(ir::Op::Not, ir::read(Declare->Var))
-                              : ir::pattern(ir::boolType(), "(!static_cast<bool>($0))",
-                                            {ir::name(Declare->Var)}, anything());
-    const NodeRef Test = ir::ifThen(Fails, ir::breakLoop());
-    Made.Children = {nullptr, nullptr, nullptr, ir::block({Declare, Test, statement(Body)})};
-    Made.Loop = std::make_shared<const ir::LoopInfo>(std::move(Info));
-    return rearranged(std::move(Made), &S);
   } else {
     Info.Form = ir::LoopForm::While;
     Made.Children = {nullptr, condition(Declared, While->getCond()), nullptr};

@@ -33,6 +33,14 @@ public:
     return !Declared || !Loop || frontend::isReadAfter(*Declared, *Loop, Around);
   }
 
+  std::optional<ir::Wide> valueBefore(const ir::VariableRef &Var, unsigned LoopId) const override {
+    const auto *Declared = dyn_cast_or_null<VarDecl>(Lift.declarationOf(Var));
+    const Stmt *Loop = Around.loop(LoopId);
+    if (!Declared || !Loop || !Var->Ty->is(ir::TypeKind::Integer))
+      return std::nullopt;
+    return frontend::valueBefore(*Declared, *Loop, Around);
+  }
+
   bool isNameTaken(StringRef Name) const override { return Around.isNameTaken(Name); }
 
   bool mayRunAtCompileTime() const override {

@@ -72,4 +72,8 @@ std::vector<TemplateBinding> templateBindings(const clang::FunctionDecl &Functio
 /// See ir::Scope::isReadAfter.
 bool isReadAfter(const clang::VarDecl &Var, const clang::Stmt &Loop, const Surroundings &Around);
 
+/// See ir::Scope::valueBefore.
+std::optional<ir::Wide> valueBefore(const clang::VarDecl &Var, const clang::Stmt &Loop,
+                                    const Surroundings &Around);
+
 } // namespace loopwright::frontend

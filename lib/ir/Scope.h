@@ -41,6 +41,8 @@ public:
   virtual NodeRef resolve(llvm::StringRef Expression, unsigned LoopId) const = 0;
   /// False only if no path out of the loop, by jump and exception too, reads the value.
   virtual bool isReadAfter(const VariableRef &Var, unsigned LoopId) const = 0;
+  /// The constant that an integer variable has whenever the loop is reached, where that is plain.
+  virtual std::optional<Wide> valueBefore(const VariableRef &, unsigned) const { return {}; }
   /// Whether declaring this name in the function could clash with, hide or shadow anything.
   virtual bool isNameTaken(llvm::StringRef Name) const = 0;
   /// The function is constexpr, or a lambda that may be.

@@ -106,7 +106,7 @@ bool areApart(const NodeRef &A, const NodeRef &B, const Context &Ctx) {
 bool staysInPlace(const NodeRef &Lvalue, const PlainLoop &Loop, const Context &Ctx) {
   const NodeRef N = bare(Lvalue);
   if (N->is(Kind::Name))
-    return !Loop.Trip.Declared.count(N->Var);
+    return !Loop.Trip.Declared.contains(N->Var);
   if (N->Checked || !rootOf(N))
     return false;
   return llvm::all_of(N->Children, [&](const NodeRef &Part) {

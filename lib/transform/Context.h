@@ -28,6 +28,8 @@ struct Context {
   unsigned LoopId = 0;
   Settings Given = {};
   std::vector<std::string> Remarks = {};
+  /// That loop while no clause has touched it, and so is entered as the source says; else null.
+  ir::NodeRef Untouched = {};
 
   const ir::Dialect &dialect() const { return Around.dialect(); }
 };

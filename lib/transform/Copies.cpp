@@ -40,6 +40,15 @@ bool occursBeside(const NodeRef &N, const VariableRef &Var, const Macro &Invocat
                       [&](const NodeRef &Child) { return occursBeside(Child, Var, Invocation); });
 }
 
+/// A call that converts the variable may have an overload for `int &&`, which `i + 1` would prefer.
+bool convertsArgument(const NodeRef &N, const VariableRef &Var) {
+  const bool Calls = N->is(Kind::Call) ? !N->Callee->Summary && N->Callee->Math.empty()
+                                       : N->is(Kind::Opaque) && !N->isStatement();
+  return Calls && llvm::any_of(N->Children, [&](const NodeRef &Argument) {
+           return loadedVariable(Argument) == Var && bare(Argument)->is(Kind::Cast);
+         });
+}
+
 } // namespace
 
 void checkGrowth(const PlainLoop &Loop, Wide Copies, const Context &Ctx) {
@@ -52,7 +61,7 @@ void checkGrowth(const PlainLoop &Loop, Wide Copies, const Context &Ctx) {
   if (Size * Copies > Ctx.Limits.MaxNodes)
     refuse(Reason::Limit, Loop.Source,
            toString(Copies) + " copies of the body would have more than " +
-               toString(Ctx.Limits.MaxNodes) + " nodes (see --max-nodes)");
+               toString(Ctx.Limits.MaxNodes) + " nodes (see --max-growth)");
 }
 
 NodeRef selfContained(const NodeRef &Body) {
@@ -81,9 +90,10 @@ NodeRef copyOf(const NodeRef &Body, bool IsFirst) {
   return unbraced(Copy);
 }
 
-bool takesValue(const NodeRef &Code, const VariableRef &Var) {
+bool takesValue(const NodeRef &Code, const VariableRef &Var, const Dialect &Language) {
   return !obstacleToValue(Code, Var) && !find(Code, [&](const NodeRef &N) {
-    return N->Does.HiddenText || (N->is(Kind::Macro) && occursBeside(N, Var, *N->Expansion));
+    return N->Does.HiddenText || (Language.Cxx && convertsArgument(N, Var)) ||
+           (N->is(Kind::Macro) && occursBeside(N, Var, *N->Expansion));
   });
 }
 
@@ -112,8 +122,10 @@ NodeRef lastIterations(const PlainLoop &Loop, unsigned Most, bool Ends, Piece Ro
   const NodeRef Body = selfContained(Loop.Body);
   std::vector<Iteration> Iterations;
   for (unsigned Index = Ends ? 0 : 1; Index < Most; ++Index)
-    Iterations.push_back({Loop.TestsFirst || !Iterations.empty() ? Loop.Condition : nullptr,
-                          {copyOf(Body, false), discard(Loop.Increment)}});
+    Iterations.push_back(
+        {Loop.TestsFirst || !Iterations.empty() ? Loop.Condition : nullptr,
+         {copyOf(Body, false),
+          discard(Ends && Index + 1 == Most ? Loop.lastIncrement() : Loop.Increment)}});
   if (Ends)
     return straightLine(Iterations, discard(Loop.Condition));
   if (Iterations.empty())
@@ -140,14 +152,6 @@ WatchedPiece watchBreaks(const NodeRef &Piece, bool StillHolds) {
            loop(nullptr, Piece->condition(), both(Piece->increment(), set(Broke, 0)),
                 block(std::move(Statements)), std::move(Info))},
           negated(read(Broke))};
-}
-
-NodeRef both(const NodeRef &A, const NodeRef &B) {
-  if (!A || !B)
-    return A ? A : B;
-  // A class may overload the comma.
-  const auto Plain = [](const NodeRef &N) { return N->Ty->isScalar() ? N : cast(voidType(), N); };
-  return binary(Op::Comma, Plain(A), B);
 }
 
 } // namespace loopwright::transform

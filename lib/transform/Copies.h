@@ -15,8 +15,9 @@ ir::NodeRef selfContained(const ir::NodeRef &Body);
 /// A copy of the body, ready to stand in a block. Only the first has the long comments.
 ir::NodeRef copyOf(const ir::NodeRef &Body, bool IsFirst);
 
-/// Whether a value can replace each use of the variable, with no macro expanded for it.
-bool takesValue(const ir::NodeRef &Code, const ir::VariableRef &Var);
+/// Whether a value can replace each use of the variable, with no macro expanded for it and no
+/// other overload chosen.
+bool takesValue(const ir::NodeRef &Code, const ir::VariableRef &Var, const ir::Dialect &Language);
 
 /// An iteration outside any loop.
 struct Iteration {
@@ -47,8 +48,5 @@ struct WatchedPiece {
 };
 /// StillHolds says that the piece's own condition is true after a `break`.
 WatchedPiece watchBreaks(const ir::NodeRef &Piece, bool StillHolds);
-
-/// `A, B`, where either may be null.
-ir::NodeRef both(const ir::NodeRef &A, const ir::NodeRef &B);
 
 } // namespace loopwright::transform

@@ -90,7 +90,9 @@ NodeRef foldConditional(const NodeRef &N) {
     return after(Known->Before, Arm);
   if (!N->Ty->isScalar() || N->Ty->Prefix.empty())
     return N;
-  return after(Known->Before, cast(N->Ty, Written));
+  const bool IsNumber = isPlainNumber(Written) && N->Ty->isArithmetic();
+  return after(Known->Before,
+               IsNumber ? literal(*constantValue(Written), N->Ty) : cast(N->Ty, Written));
 }
 
 bool needsNoParentheses(const NodeRef &N) {
@@ -203,8 +205,8 @@ NodeRef foldDecided(const NodeRef &Root) {
   const std::set<VariableRef> Before = targetsOf(Root);
   const std::set<VariableRef> After = targetsOf(Folded);
   return rewriteUp(Folded, [&](const NodeRef &N) {
-    const bool Orphaned =
-        N->is(Kind::Label) && N->Unique.empty() && Before.count(N->Var) && !After.count(N->Var);
+    const bool Orphaned = N->is(Kind::Label) && N->Unique.empty() && Before.contains(N->Var) &&
+                          !After.contains(N->Var);
     return Orphaned ? N->child(0) : N;
   });
 }

@@ -8,7 +8,6 @@
 #include "transform/Intervals.h"
 #include "transform/Statements.h"
 #include "transform/Tidy.h"
-#include "transform/TripTests.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -56,7 +55,7 @@ public:
 private:
   bool usesValue(const NodeRef &N) const {
     return find(N, [&](const NodeRef &Part) {
-             return Part->is(Kind::Name) && Values.count(Part->Var) != 0;
+             return Part->is(Kind::Name) && Values.contains(Part->Var);
            }) != nullptr;
   }
 
@@ -89,7 +88,8 @@ private:
       return true;
     const NodeRef Plugged = plugged(N);
     const auto IsMasked = [&](std::size_t Side) {
-      return isMask(bareValue(Plugged->child(Side))) &&
+      return (N->Operator == Op::Equal || N->Operator == Op::NotEqual) &&
+             isMask(bareValue(Plugged->child(Side))) &&
              constantValue(Plugged->child(1 - Side)).value_or(0) != 0;
     };
     return !Intervals(Language).decide(Plugged) && !IsMasked(0) && !IsMasked(1) &&

@@ -5,7 +5,6 @@
 #include "ir/Walk.h"
 #include "transform/Copies.h"
 #include "transform/Statements.h"
-#include "transform/TripTests.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -48,7 +47,8 @@ bool canStandStill(const Stepping &By, const NodeRef &Others, const PlainLoop &L
                    unsigned Factor, const Context &Ctx) {
   const VariableRef &Var = By.Var;
   if (By.Step.value_or(0) == 0 || magnitude(*By.Step) * Factor > maximumOf(*intType()) ||
-      Var->Escapes || Var->Ty->Volatile || mentions(Others, Var) || !takesValue(Loop.Body, Var))
+      Var->Escapes || Var->Ty->Volatile || mentions(Others, Var) ||
+      !takesValue(Loop.Body, Var, Ctx.dialect()))
     return false;
   if (Loop.mayLeaveEarly() && isSeenAfter(Var, Loop, Ctx))
     return false;
@@ -60,15 +60,21 @@ bool canStandStill(const Stepping &By, const NodeRef &Others, const PlainLoop &L
   return Var->Ty->Wraps || sameType(commonType(Var->Ty, By.Stride->Ty), Var->Ty);
 }
 
-/// `*p` as `p[0]`, so that a copy reads `p[1]` and not `*(p + 1)`.
+/// Moves the offset into the subscript, so that a copy reads `p[1]` and not `*(p + 1)`.
 NodeRef withSubscripts(const NodeRef &Body, const VariableRef &Pointer, const NodeRef &Offset,
                        const VariableRef &Unmoved) {
   return replace(Body, [&](const NodeRef &N) -> NodeRef {
     if (N->is(Kind::Macro))
       return N;
-    const bool Reads = N->is(Kind::Unary, Op::Dereference) && N->child(0)->is(Kind::Load) &&
-                       namedVariable(N->child(0)->child(0)) == Pointer;
-    return Reads ? subscript(read(Unmoved), Offset) : nullptr;
+    if ((!N->is(Kind::Unary, Op::Dereference) && !N->is(Kind::Subscript)) ||
+        !N->child(0)->is(Kind::Load) || N->child(0)->child(0)->Var != Pointer)
+      return nullptr;
+    if (!N->is(Kind::Subscript))
+      return subscript(read(Unmoved), Offset);
+    if (!isPlainNumber(N->child(1)) || !isPlainNumber(Offset))
+      return nullptr;
+    return subscript(read(Unmoved),
+                     number(*constantValue(N->child(1)) + *constantValue(Offset), N->child(1)->Ty));
   });
 }
 

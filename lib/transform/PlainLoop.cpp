@@ -1,5 +1,6 @@
 #include "transform/PlainLoop.h"
 
+#include "analysis/Header.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 #include "transform/Statements.h"
@@ -59,8 +60,33 @@ void moveStaticsOut(PlainLoop &Loop, Context &Ctx) {
       "a static local now stands before the loop, so that its copies share it");
 }
 
+/// `while (T x = e) body` is `for (;;) { T x = e; if (!x) break; body }`.
+void moveDeclarationIn(PlainLoop &Loop) {
+  Node Declaration = *Loop.Condition;
+  if (!Declaration.is(Kind::Opaque) || !Declaration.Spelled)
+    refuse(Reason::InMacro, Loop.Condition, "a macro declares the variable of the condition");
+  const VariableRef Var = Declaration.child(0)->Var;
+  if (Loop.Increment && (mentions(Loop.Increment, Var) || !Var->Ty->Trivial))
+    refuse(Reason::Shape, Loop.Increment,
+           "the increment runs within the life of '" + Var->Name +
+               "', which the condition declares");
+  Spelling Text = *Declaration.Spelled;
+  Text.Text.back() += ";";
+  Declaration.Spelled = std::make_shared<const Spelling>(std::move(Text));
+  Declaration.Ty = nullptr;
+  Declaration.Text = "declaration";
+  Loop.Body = block({make(std::move(Declaration)), ifThen(unary(Op::Not, read(Var)), breakLoop()),
+                     sequence(contentsOf(Loop.Body))});
+  Loop.Condition = nullptr;
+}
+
 NodeRef statementFor(const NodeRef &Expression) {
   return Expression ? evaluate(Expression) : nullptr;
+}
+
+NodeRef header(const PlainLoop &Loop) {
+  return sequence({sequence(Loop.Before), Loop.Init, statementFor(Loop.Condition),
+                   statementFor(Loop.Increment)});
 }
 
 LoopInfo infoFor(const PlainLoop &Loop, Piece Role, LoopForm Form) {
@@ -77,6 +103,17 @@ LoopInfo infoFor(const PlainLoop &Loop, Piece Role, LoopForm Form) {
 
 NodeRef PlainLoop::trip() const {
   return sequence({statementFor(Condition), Body, statementFor(Increment)});
+}
+
+NodeRef PlainLoop::lastIncrement() const {
+  const analysis::Footprint Step = analysis::footprintOf(Increment);
+  const analysis::Variables Own =
+      analysis::footprintOf(sequence({sequence(Before), Init})).Declared;
+  const bool Idle = !Step.Does.any() && Step.Stores.empty() && analysis::isPure(Condition) &&
+                    llvm::all_of(Step.Written, [&](const VariableRef &Var) {
+                      return Own.contains(Var) && !Var->Escapes && !Var->Borrowed;
+                    });
+  return Idle ? nullptr : Increment;
 }
 
 void PlainLoop::prepare(NodeRef Statement) {
@@ -129,6 +166,8 @@ PlainLoop plainLoopOf(const NodeRef &Loop, Context &Ctx) {
     Plain.Body = Loop->body();
     Plain.TestsFirst = Loop->Loop->Form != LoopForm::Do;
   }
+  if (Plain.Condition && bareValue(Plain.Condition)->Text == "condition")
+    moveDeclarationIn(Plain);
   for (const NodeRef &Part : {Plain.Condition, Plain.Increment}) {
     const analysis::Footprint Does = analysis::footprintOf(Part);
     if (Does.Break || Does.Continue)
@@ -142,6 +181,27 @@ PlainLoop plainLoopOf(const NodeRef &Loop, Context &Ctx) {
   Plain.Trip = analysis::footprintOf(Plain.trip());
   Plain.Trip.Does |= Loop->Does;
   return Plain;
+}
+
+PlainLoop withStepsInHeader(PlainLoop Loop) {
+  if (!Loop.TestsFirst || Loop.Increment || Loop.Trip.Continue || holdsPreprocessorLine(Loop.Body))
+    return Loop;
+  Nodes Statements = contentsOf(Loop.Body);
+  const auto IsBlank = [](const NodeRef &N) { return N->is(Kind::Trivia) && N->Text.empty(); };
+  while (Statements.size() > 1 && Statements.back()->is(Kind::Evaluate) &&
+         !isEmpty(Statements.back())) {
+    const NodeRef Step = Statements.back()->child(0);
+    const NodeRef Above = Statements.end()[-2];
+    const std::optional<analysis::Stepping> By = analysis::steppingOf(Step);
+    const bool Commented = Above->is(Kind::Trivia) && !Above->Trailing && !IsBlank(Above);
+    if (!By || !By->Step || !isPlainNumber(By->Stride) || By->Var->Escapes || Commented ||
+        Step->is(Kind::Macro) || Loop.Trip.Declared.contains(By->Var))
+      break;
+    Statements.resize(Statements.size() - (IsBlank(Above) ? 2 : 1));
+    Loop.Increment = both(Step, Loop.Increment);
+    Loop.Body = block(Statements);
+  }
+  return Loop;
 }
 
 bool isAssumedOf(const PlainLoop &Loop, const Context &Ctx) {
@@ -158,6 +218,10 @@ Intervals factsOnEntry(const PlainLoop &Loop, const Context &Ctx) {
     if (HoldsThroughout || isAssumedOf(Loop, Ctx))
       Facts.assume(Assumed);
   }
+  if (Loop.Source == Ctx.Untouched && Loop.Source->Where.Line != 0)
+    for (const VariableRef &Var : analysis::footprintOf(header(Loop)).Read)
+      if (const std::optional<Wide> Value = Ctx.Around.valueBefore(Var, Ctx.LoopId))
+        Facts.assume(binary(Op::Equal, read(Var), literal(*Value, Var->Ty)));
   for (const NodeRef &Statement : Loop.Before)
     Facts.run(Statement);
   Facts.run(Loop.Init);
@@ -165,7 +229,7 @@ Intervals factsOnEntry(const PlainLoop &Loop, const Context &Ctx) {
 }
 
 bool isSeenAfter(const VariableRef &Var, const PlainLoop &Loop, const Context &Ctx) {
-  if (analysis::footprintOf(sequence({sequence(Loop.Before), Loop.Init})).Declared.count(Var) &&
+  if (analysis::footprintOf(sequence({sequence(Loop.Before), Loop.Init})).Declared.contains(Var) &&
       !Var->Borrowed)
     return false;
   const unsigned Id = Loop.Source->Loop->Id;
@@ -173,9 +237,7 @@ bool isSeenAfter(const VariableRef &Var, const PlainLoop &Loop, const Context &C
 }
 
 void refuseHeader(const PlainLoop &Loop, Refusal Why) {
-  const NodeRef Header = sequence({sequence(Loop.Before), Loop.Init, statementFor(Loop.Condition),
-                                   statementFor(Loop.Increment)});
-  if (const NodeRef Open = find(Header, isDependent))
+  if (const NodeRef Open = find(header(Loop), isDependent))
     refuse(Reason::Template, Open, "the trip count depends on a template parameter");
   throw Why;
 }

@@ -28,6 +28,8 @@ struct PlainLoop {
 
   /// The condition, the body and the increment, for analysis only.
   ir::NodeRef trip() const;
+  /// The increment after the last iteration; null if it only sets variables that die with the loop.
+  ir::NodeRef lastIncrement() const;
   /// Adds a statement between the init and the loop.
   void prepare(ir::NodeRef Statement);
   /// A loop that tests first and has no init. Only a Main piece keeps the pragmas.
@@ -42,6 +44,9 @@ struct PlainLoop {
 PlainLoop plainLoopOf(const ir::NodeRef &Loop, Context &Ctx);
 /// The iterators of a range-for, written out.
 PlainLoop lowerRangeFor(const ir::NodeRef &Loop, const Context &Ctx);
+
+/// A loop without an increment, with the constant steps at the end of its body as one.
+PlainLoop withStepsInHeader(PlainLoop Loop);
 
 /// Whether this is the loop that `assume` speaks of, and not an inner loop or a piece of it.
 bool isAssumedOf(const PlainLoop &Loop, const Context &Ctx);

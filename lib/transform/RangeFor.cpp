@@ -81,8 +81,17 @@ NodeRef holdRange(const NodeRef &Range, PlainLoop &Into, const Context &Ctx) {
   return name(Held);
 }
 
-NodeRef byIndex(const NodeRef &Range, PlainLoop &Into, const Dialect &Language) {
-  const Wide Count = *Range->Ty->Count;
+/// The type of the array behind a range `{a, b}`, or null.
+TypeRef bracedElements(const NodeRef &Range) {
+  const bool Lists = Range->is(Kind::Opaque) &&
+                     llvm::StringRef(Range->Ty->Canonical).starts_with("std::initializer_list<");
+  const NodeRef Array = find(Lists ? Range : nullptr, [](const NodeRef &N) {
+    return !N->is(Kind::Opaque) || N->Children.size() != 1;
+  });
+  return Array && Array->is(Kind::InitList) && Array->Ty->Count ? Array->Ty : nullptr;
+}
+
+NodeRef byIndex(const NodeRef &Range, Wide Count, PlainLoop &Into, const Dialect &Language) {
   const TypeRef Ty = Count <= maximumOf(*intType()) ? intType() : Language.widestType(true);
   const VariableRef Index = newVariable("at", Ty);
   Into.Init = declare(Index, literal(0));
@@ -137,7 +146,10 @@ PlainLoop lowerRangeFor(const NodeRef &Loop, const Context &Ctx) {
   NodeRef Element;
   // A span can be pointed elsewhere while the loop goes on with its old elements.
   if (Contiguous && Ty.Count && (Ty.is(TypeKind::Array) || Ty.Storage == Elements::Inline))
-    Element = byIndex(Range, Plain, Ctx.dialect());
+    Element = byIndex(Range, *Ty.Count, Plain, Ctx.dialect());
+  else if (const TypeRef Braced = bracedElements(Loop->child(1)))
+    Element = byIndex(pattern(pointerTo(Braced->Element), "$0.begin()", {Range}), *Braced->Count,
+                      Plain, Ctx.dialect());
   else if (Ty.is(TypeKind::Container))
     Element = byPointer(Range, Plain, Ctx.dialect());
   else if (Ty.is(TypeKind::Array) && !find(Loop->child(1), isDependent))

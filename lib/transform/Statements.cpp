@@ -102,8 +102,7 @@ bool isDependent(const NodeRef &N) {
     return false;
   const llvm::StringRef Name = N->Ty->Canonical;
   return Name.contains("type-parameter-") || Name.contains("<dependent type>") ||
-         (N->is(Kind::Opaque) && N->Children.empty() && !N->Does.any() && !N->Value &&
-          N->Ty->isIntegral());
+         (N->is(Kind::Opaque) && N->Text == "dependent");
 }
 
 bool canEvaluateEarly(const NodeRef &Expression) {
@@ -216,6 +215,27 @@ NodeRef sideEffectsOf(const NodeRef &Expression) {
 NodeRef discard(const NodeRef &Expression) {
   const NodeRef Effects = sideEffectsOf(Expression);
   return Effects ? evaluate(Effects) : sequence({});
+}
+
+NodeRef both(const NodeRef &A, const NodeRef &B) {
+  if (!A || !B)
+    return A ? A : B;
+  // A class may overload the comma.
+  const auto Plain = [](const NodeRef &N) { return N->Ty->isScalar() ? N : cast(voidType(), N); };
+  return binary(Op::Comma, Plain(A), B);
+}
+
+bool isPlainNumber(const NodeRef &Expression) {
+  return constantValue(Expression) && !find(Expression, [](const NodeRef &N) {
+           return N->is(Kind::Macro) || N->is(Kind::Opaque) ||
+                  (N->is(Kind::Literal) && !N->Synthetic && !N->Text.empty() &&
+                   !llvm::isDigit(N->Text.front()));
+         });
+}
+
+NodeRef number(Wide Value, const TypeRef &Ty) {
+  const bool Small = Value > minimumOf(*intType()) && Value <= maximumOf(*intType());
+  return Small ? literal(Value) : literal(Value, promoted(Ty));
 }
 
 NodeRef markUsed(const VariableRef &Var) { return evaluate(cast(voidType(), name(Var))); }

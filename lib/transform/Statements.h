@@ -41,4 +41,12 @@ ir::NodeRef discard(const ir::NodeRef &Expression);
 /// `(void)x;`
 ir::NodeRef markUsed(const ir::VariableRef &Var);
 
+/// `A, B`, where either may be null.
+ir::NodeRef both(const ir::NodeRef &A, const ir::NodeRef &B);
+
+/// Whether the constant is written with digits alone, so that folding it loses no name.
+bool isPlainNumber(const ir::NodeRef &Expression);
+/// A literal without a suffix if it fits `int`, and otherwise one of this type.
+ir::NodeRef number(ir::Wide Value, const ir::TypeRef &Ty);
+
 } // namespace loopwright::transform

@@ -138,7 +138,7 @@ private:
   /// The first variable in the expression that has a certain step.
   VariableRef steppedIn(const NodeRef &Side) const {
     const NodeRef Name = find(Side, [&](const NodeRef &N) {
-      if (!N->is(Kind::Name) || !Loop.Trip.Written.count(N->Var))
+      if (!N->is(Kind::Name) || !Loop.Trip.Written.contains(N->Var))
         return false;
       std::vector<Stepping> Steps;
       Motion Unused;
@@ -161,7 +161,7 @@ private:
     for (const Stepping &By : Steps) {
       const bool Agrees = By.Step && Moves.Last.Step && (*By.Step < 0) == (*Moves.Last.Step < 0);
       if (Steps.size() > 1 && !Agrees)
-        refuse(Reason::NotCounted, By.Stride, "'" + Var->Name + "' has several different steps");
+        refuse(Reason::NotCounted, Loop.Body, "'" + Var->Name + "' has several different steps");
       Moves.Step = By.Step ? std::optional(*Moves.Step + *By.Step) : std::nullopt;
       // A sum in another type is converted back, which wraps.
       Wraps |= Var->Ty->isIntegral() && !sameType(commonType(Var->Ty, By.Stride->Ty), Var->Ty);

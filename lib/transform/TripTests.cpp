@@ -151,19 +151,6 @@ bool isMultiple(const NodeRef &Expression, Wide Of, const Nodes &Assumed) {
 
 } // namespace
 
-bool isPlainNumber(const NodeRef &Expression) {
-  return constantValue(Expression) && !find(Expression, [](const NodeRef &N) {
-           return N->is(Kind::Macro) || N->is(Kind::Opaque) ||
-                  (N->is(Kind::Literal) && !N->Synthetic && !N->Text.empty() &&
-                   !llvm::isDigit(N->Text.front()));
-         });
-}
-
-NodeRef number(Wide Value, const TypeRef &Ty) {
-  const bool Small = Value > minimumOf(*intType()) && Value <= maximumOf(*intType());
-  return Small ? literal(Value) : literal(Value, promoted(Ty));
-}
-
 NodeRef willPass(const TripCount &Count, Wide Passes, const Dialect &Language) {
   const Wide Strides = Passes - (Count.StepsFirst ? 0 : 1);
   if (Strides == 0)

@@ -26,9 +26,4 @@ ir::NodeRef hasOddTrips(const TripCount &Count, unsigned Factor, const ir::Diale
 /// Whether the iterations are known to be a multiple of Factor, given these true conditions.
 bool tripsDivide(const TripCount &Count, unsigned Factor, const ir::Nodes &Assumed);
 
-/// Whether the constant is written with digits alone, so that folding it loses no name.
-bool isPlainNumber(const ir::NodeRef &Expression);
-/// A literal without a suffix if it fits `int`, and otherwise one of this type.
-ir::NodeRef number(ir::Wide Value, const ir::TypeRef &Ty);
-
 } // namespace loopwright::transform

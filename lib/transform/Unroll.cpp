@@ -15,6 +15,7 @@
 #include "transform/Accumulators.h"
 #include "transform/Copies.h"
 #include "transform/InOrder.h"
+#include "transform/IteratorLoop.h"
 #include "transform/Offsets.h"
 #include "transform/Statements.h"
 #include "transform/Tidy.h"
@@ -58,8 +59,12 @@ public:
       return withoutRemainder();
     const auto First = tripCountOf(Loop, Ctx);
     const auto *Count = std::get_if<TripCount>(&First);
-    if (!Count)
-      return withTests(std::get<Refusal>(First).Message);
+    if (!Count) {
+      const NodeRef Test = iteratorWillPass(Loop, Factor, Ctx.dialect());
+      return Test && !Loop.Trip.Does.Convergent ? withIterator(Test)
+                                                : withTests(std::get<Refusal>(First).Message);
+    }
+    Loop = withStepsInHeader(std::move(Loop));
     if ((Loop.TestsFirst || Count->Trips) &&
         tripsDivide(*Count, Factor, Assumed ? Ctx.Given.Assumed : Nodes{}))
       return withoutRemainder();
@@ -71,10 +76,7 @@ public:
     const TripCount Saved = std::get<TripCount>(countWithSavedBound(Loop, Ctx));
     if (Ctx.Given.RemainderFirst && Saved.EndsOrRunsOn && Loop.TestsFirst)
       return withProlog(Saved);
-    if (Ctx.Given.RemainderFirst)
-      Ctx.Remarks.emplace_back(
-          "the remainder runs last, as the trip count is not known before the loop");
-    return withEpilog(Saved);
+    return withEpilog(wholeTripTest(Saved, Factor, Ctx.dialect()), Saved);
   }
 
 private:
@@ -125,14 +127,16 @@ private:
   NodeRef withoutRemainder() const { return Loop.assemble(dividingLoop()); }
 
   /// The iterations left over, where their number is known.
-  NodeRef knownRemainder(Wide Iterations) const {
+  NodeRef knownRemainder(Wide Iterations, bool EndsLoop = false) const {
     const NodeRef Body = selfContained(Loop.Body);
     Nodes Statements;
     for (Wide Index = 0; Index < Iterations; ++Index) {
       if (Loop.TestsFirst)
         Statements.push_back(discard(Loop.Condition));
       Statements.push_back(copyOf(Body, false));
-      Statements.push_back(discard(Loop.TestsFirst ? Loop.Increment : Loop.Condition));
+      const NodeRef Step =
+          EndsLoop && Index + 1 == Iterations ? Loop.lastIncrement() : Loop.Increment;
+      Statements.push_back(discard(Loop.TestsFirst ? Step : Loop.Condition));
     }
     return sequence(std::move(Statements));
   }
@@ -146,15 +150,19 @@ private:
     if (!isStraight(Count))
       return Loop.rest(Piece::Remainder, duplicate(Loop.Body));
     if (Count.Trips)
-      return catchingBreaks(sequence({knownRemainder(*Count.Trips % Factor),
+      return catchingBreaks(sequence({knownRemainder(*Count.Trips % Factor, true),
                                       discard(Loop.TestsFirst ? Loop.Condition : nullptr)}));
     // The main loop of a `do` leaves it at least one iteration.
     return lastIterations(Loop, Loop.TestsFirst ? Factor - 1 : Factor, Count.Ends,
                           Piece::Remainder);
   }
 
-  NodeRef withEpilog(const TripCount &Count) const {
-    const TripTest Test = wholeTripTest(Count, Factor, Ctx.dialect());
+  NodeRef withIterator(const NodeRef &Test) const { return withEpilog({Test}, TripCount{}); }
+
+  NodeRef withEpilog(const TripTest &Test, const TripCount &Count) const {
+    if (Ctx.Given.RemainderFirst)
+      Ctx.Remarks.emplace_back(
+          "the remainder runs last, as the trip count is not known before the loop");
     const Offsets Counters(Loop, Factor, Ctx);
     const bool StillHolds =
         Count.StepsLast && (Test.HoldsThroughout || Counters.leavesAlone(Test.Condition));
@@ -199,6 +207,8 @@ NodeRef unroll(const NodeRef &Loop, unsigned Factor, Context &Ctx) {
     return Loop;
   const std::size_t RemarksBefore = Ctx.Remarks.size();
   PlainLoop Plain = plainLoopOf(Loop, Ctx);
+  if (!Plain.TestsFirst && constantValue(Plain.Condition) == 0)
+    return unrollFully(Loop, Ctx);
   const auto Count = tripCountOf(Plain, Ctx);
   const auto *Known = std::get_if<TripCount>(&Count);
   if (Known && Known->MostTrips && *Known->MostTrips < Factor && Factor <= Ctx.Limits.MaxFactor) {

@@ -16,7 +16,6 @@
 #include "transform/Statements.h"
 #include "transform/Tidy.h"
 #include "transform/TripCount.h"
-#include "transform/TripTests.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -122,7 +121,8 @@ std::optional<Nodes> initWithout(const PlainLoop &Loop, const analysis::Variable
     const VariableRef Var = Store->is(Kind::Assign) ? namedVariable(Store->child(0))
                             : Declares              ? Part->Var
                                                     : nullptr;
-    if (Counters.count(Var) && !Store->Children.empty() && analysis::isPure(Store->Children.back()))
+    if (Counters.contains(Var) && !Store->Children.empty() &&
+        analysis::isPure(Store->Children.back()))
       continue;
     if (llvm::any_of(Counters, [&](const VariableRef &One) { return mentions(Part, One); }) ||
         (Declares && Part->Var->Ty->Prefix.empty()))
@@ -141,7 +141,8 @@ bool areCountersPrivate(const PlainLoop &Loop, const analysis::Variables &Counte
   return !Counters.empty() && !Step.Does.any() && Step.Stores.empty() &&
          Plan.LastValues.size() == Counters.size() && !sideEffectsOf(Plan.LastTest) &&
          llvm::all_of(Counters, [&](const VariableRef &Var) {
-           return !Var->Escapes && takesValue(Loop.Body, Var) && takesValue(Loop.Condition, Var) &&
+           return !Var->Escapes && takesValue(Loop.Body, Var, Ctx.dialect()) &&
+                  takesValue(Loop.Condition, Var, Ctx.dialect()) &&
                   !(MayStop && isSeenAfter(Var, Loop, Ctx));
          });
 }
@@ -172,32 +173,24 @@ NodeRef withLiteralCounters(PlainLoop Loop, const analysis::Variables &Counters,
     return nullptr;
   const analysis::Variables Declared = footprintOf(Loop.Init).Declared;
   for (const VariableRef &Var : Counters)
-    if (!Declared.count(Var) || Var->Borrowed)
-      Pieces.push_back(Declared.count(Var)
+    if (!Declared.contains(Var) || Var->Borrowed)
+      Pieces.push_back(Declared.contains(Var)
                            ? declare(Var, literal(Plan.LastValues.at(Var), Var->Ty))
                            : evaluate(assign(name(Var), number(Plan.LastValues.at(Var), Var->Ty))));
   Loop.Init = Init->empty() ? nullptr : sequence(*Init);
   return Loop.assemble(std::move(Pieces));
 }
 
-NodeRef withVariableCounters(const PlainLoop &Loop, const analysis::Variables &Counters,
-                             const Schedule &Plan, const Accumulators &Partial) {
-  const analysis::Footprint Step = footprintOf(Loop.Increment);
-  const analysis::Variables Declared =
-      footprintOf(sequence({sequence(Loop.Before), Loop.Init})).Declared;
-  const bool LastStepIsIdle = !Step.Does.any() && Step.Stores.empty() &&
-                              !sideEffectsOf(Plan.LastTest) &&
-                              llvm::all_of(Counters, [&](const VariableRef &Var) {
-                                return Declared.count(Var) && !Var->Escapes && !Var->Borrowed;
-                              });
+NodeRef withVariableCounters(const PlainLoop &Loop, const Schedule &Plan,
+                             const Accumulators &Partial) {
   const NodeRef Body = selfContained(Loop.Body);
   std::vector<Iteration> Iterations;
   for (const Forecast &Known : Plan.Iterations) {
     const auto Index = static_cast<unsigned>(Iterations.size());
-    const bool Idle = LastStepIsIdle && &Known == &Plan.Iterations.back();
+    const bool Last = &Known == &Plan.Iterations.back();
     Iterations.push_back(iterationOf(Known, Known.Test,
                                      copyOf(Partial.inCopy(Body, Index), Index == 0),
-                                     Idle ? nullptr : Loop.Increment));
+                                     Last ? Loop.lastIncrement() : Loop.Increment));
   }
   NodeRef Copies = straightLine(Iterations, discard(Plan.LastTest));
   // The only copy of a loop that never runs keeps the labels and functions that it names in use.
@@ -216,7 +209,7 @@ NodeRef unrollFully(const NodeRef &Loop, Context &Ctx) {
   const Accumulators Partial(Plain, static_cast<unsigned>(Plan.Iterations.size()), Ctx);
   NodeRef Result = withLiteralCounters(Plain, Counters, Plan, Partial, Ctx);
   if (!Result)
-    Result = withVariableCounters(Plain, Counters, Plan, Partial);
+    Result = withVariableCounters(Plain, Plan, Partial);
   return dropUnusedLocals(Result, Loop);
 }
 

@@ -101,7 +101,13 @@ public:
     if (Test && Budget == 0)
       LeftOver = true;
     if (!Test || Budget == 0)
-      return Loop.rest(Piece::Main, duplicate(Loop.Body));
+      return Loop.assemble({Loop.rest(Piece::Main, duplicate(Loop.Body))});
+    // Each version keeps the init where it can, so that later clauses know its start.
+    if (Loop.Init && !(canEvaluateEarly(Test) && canFollow(Loop.Init, Test))) {
+      PlainLoop Started = Loop;
+      Started.Init = nullptr;
+      return Loop.assemble({unbraced(run(Started, Budget, Entered))});
+    }
     if (canEvaluateEarly(Test))
       return choice(Loop, Test, Budget, Entered);
     if (reaches(Loop.Body, Test) && Entered)
@@ -114,6 +120,11 @@ public:
   bool LeftOver = false;
 
 private:
+  bool canFollow(const NodeRef &Init, const NodeRef &Test) const {
+    return !find(Init, [](const NodeRef &N) { return !N->Unique.empty() || N->is(Kind::Label); }) &&
+           analysis::isInvariant(Test, footprintOf(Init), Ctx.dialect());
+  }
+
   NodeRef choice(const PlainLoop &Loop, const NodeRef &Test, unsigned Budget, bool Entered) {
     const auto Version = [&](int Holds) {
       PlainLoop Copy = Loop;
@@ -121,7 +132,7 @@ private:
           replaceTest(Loop.Body, Test, [&](const NodeRef &) { return literal(Holds); });
       Copy.Body = dropUnusedLocals(single(foldDecided(Decided)), Loop.Body);
       Copy.Trip = footprintOf(Copy.trip());
-      return block({run(Copy, Budget - 1, Entered)});
+      return block(contentsOf(run(Copy, Budget - 1, Entered)));
     };
     const NodeRef Then = Version(1);
     const NodeRef Written =
@@ -174,7 +185,7 @@ private:
 } // namespace
 
 NodeRef unswitch(const NodeRef &Loop, Context &Ctx) {
-  const PlainLoop Plain = plainLoopOf(Loop, Ctx);
+  PlainLoop Plain = plainLoopOf(Loop, Ctx);
   if (Plain.Trip.Does.Convergent)
     refuse(Reason::SideEffect, Plain.Trip.FirstEffect,
            "threads must reach a call in the body together, but could take different loops");
@@ -184,12 +195,13 @@ NodeRef unswitch(const NodeRef &Loop, Context &Ctx) {
   const bool Entered =
       !Plain.TestsFirst || (analysis::isPure(Plain.Condition) &&
                             factsOnEntry(Plain, Ctx).pass(Plain.Condition).Holds == true);
+  const PlainLoop Outside = {Loop, std::exchange(Plain.Before, {})};
   Unswitcher Versions(Ctx);
   const NodeRef Result = Versions.run(Plain, MaxConditions, Entered);
   if (Versions.LeftOver)
     Ctx.Remarks.push_back("only the first " + toString(MaxConditions) +
                           " invariant conditions were taken out");
-  return Plain.assemble({unbraced(Result)});
+  return Outside.assemble({Result});
 }
 
 } // namespace loopwright::transform

@@ -140,7 +140,7 @@ NodeRef dropFromScope(NodeRef Block, llvm::function_ref<bool(const VariableRef &
   Variables Used = usesOf(Block);
   for (const NodeRef &Declaration : llvm::reverse(Declarations)) {
     const VariableRef &Var = Declaration->Var;
-    if (Used.count(Var) || !WasNeeded(Var) || !isRemovable(Declaration) || !declares(Block, Var))
+    if (Used.contains(Var) || !WasNeeded(Var) || !isRemovable(Declaration) || !declares(Block, Var))
       continue;
     const NodeRef Rest = withoutVariable(Block, Var);
     Block = mentions(Rest, Var) || declares(Rest, Var) ? withUseMarked(Block, Var) : Rest;
@@ -154,7 +154,7 @@ NodeRef dropFromScope(NodeRef Block, llvm::function_ref<bool(const VariableRef &
 NodeRef dropUnusedLocals(const NodeRef &Root, const NodeRef &Original) {
   const Variables UsedBefore = usesOf(Original);
   const auto WasNeeded = [&](const VariableRef &Var) {
-    return Var->Generated || UsedBefore.count(Var) != 0;
+    return Var->Generated || UsedBefore.contains(Var);
   };
   NodeRef Result = Root;
   // Dropping a store may leave the variables of its value unused in turn.
@@ -177,7 +177,7 @@ NodeRef keepOuterLocalsUsed(const NodeRef &Root, const NodeRef &Original) {
     const bool Borrowed = llvm::any_of(Used, [&](const VariableRef &Other) {
       return Other->Borrowed && Other->Name == Var->Name;
     });
-    if (!Used.count(Var) && !Inner.count(Var) && !Borrowed && !Var->Ty->Volatile &&
+    if (!Used.contains(Var) && !Inner.contains(Var) && !Borrowed && !Var->Ty->Volatile &&
         Var->Name != "this")
       Statements.push_back(markUsed(Var));
   }
