@@ -128,6 +128,9 @@ private:
 
     emit::Layout Style = Loop.Style;
     Style.LineMarkers = Asked.LineMarkers;
+    // The printer counts lines from where its text starts, which is at the directive.
+    Style.FirstLine = Sources.getPresumedLineNumber(
+        Sources.getComposedLoc(Loop.Replaces.File, Loop.Replaces.Begin));
     auto Printed = emit::print(Got.Tree, Style, *Code.Around, LabelsByFunction[Loop.Function]);
     if (const auto *Refused = std::get_if<ir::Refusal>(&Printed))
       Tried.refuse(*Refused);
