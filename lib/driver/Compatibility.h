@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/Config/llvm-config.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the macro names a header, which is costly to include.
 #if LLVM_VERSION_MAJOR >= 22
 #include <clang/Options/Options.h>
 #define LOOPWRIGHT_TIDY_REGISTRY <clang-tidy/ClangTidyModule.h>
@@ -12,6 +13,7 @@
 #include <clang/Driver/Options.h>
 #define LOOPWRIGHT_TIDY_REGISTRY <clang-tidy/ClangTidyModuleRegistry.h>
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace loopwright::driver {
 

@@ -56,8 +56,7 @@ Words commandLine(const Command &Unit, const Toolchain &Compiler) {
 }
 
 /// Has a working directory of its own, which the threads of a process otherwise share.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemFor(const Command &Unit,
-                                                              const Toolchain &Compiler) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemFor(const Toolchain &Compiler) {
   const auto Borrowed = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   for (const char *Name : {"/omp.h", "/openacc.h", "/quadmath.h"})
     Borrowed->addFile(BorrowedHeaders + Name, 0,
@@ -65,7 +64,6 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemFor(const Command &Uni
                                                            Name + "\"\n"));
   const auto Layers = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Borrowed);
   Layers->pushOverlay(llvm::vfs::createPhysicalFileSystem());
-  Layers->setCurrentWorkingDirectory(absolutePath(".", Unit.Directory));
   return Layers;
 }
 
@@ -95,8 +93,13 @@ Parsed parse(const Command &Unit, const Toolchain &Compiler, const Settings &Ask
   Stream.enable_colors(Asked.Colors);
   const DiagnosticStyle Style(Asked.Colors);
   ErrorPrinter Printer(Stream, Style.get());
-  const auto Files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
-                                                                   fileSystemFor(Unit, Compiler));
+  const auto Disk = fileSystemFor(Compiler);
+  if (const std::error_code Error =
+          Disk->setCurrentWorkingDirectory(absolutePath(".", Unit.Directory)))
+    return {.Errors = "loopwright: error: cannot enter '" + Unit.Directory +
+                      "': " + Error.message() + "\n"};
+  const auto Files =
+      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), Disk);
   const bool Survived = llvm::CrashRecoveryContext().RunSafely([&] {
     clang::tooling::ToolInvocation Clang(commandLine(Unit, Compiler),
                                          frontend::makeAction(Asked.Find, Receive), Files.get());
