@@ -202,4 +202,15 @@ Pragma readPragma(StringRef Text) {
   return {.Binds = Alone ? Binding::Nothing : Binding::Loop};
 }
 
+Pragma guessPragma(StringRef Words) {
+  const std::size_t Construct = std::min(Words.find("omp "), Words.find("acc "));
+  if (Construct == StringRef::npos) {
+    const bool Alone =
+        Words.contains("diagnostic") || Words.contains("warning") || Words.contains("message");
+    return {.Binds = Alone ? Binding::Nothing : Binding::Loop};
+  }
+  const Pragma Read = readPragma(Words.substr(Construct));
+  return {.Binds = Read.Binds, .OwnedLoops = Read.OwnedLoops};
+}
+
 } // namespace loopwright::directive

@@ -43,4 +43,8 @@ struct Pragma {
 /// Text is what follows `#pragma`, on one line and without comments.
 Pragma readPragma(llvm::StringRef Text);
 
+/// The pragma that a macro would give under other flags, judged by the words of its definition and
+/// of its arguments. It is never a directive.
+Pragma guessPragma(llvm::StringRef Words);
+
 } // namespace loopwright::directive

@@ -351,6 +351,8 @@ NodeRef Lifter::cast(const CastExpr &E) {
   if (Implicit && Ty->isPointerType() && Was->isPointerType() &&
       Context.hasSameUnqualifiedType(Ty->getPointeeType(), Was->getPointeeType()))
     return Child;
+  if (Child->Inaccessible && Child->Value && type(Ty)->isIntegral())
+    return ir::literal(*Child->Value, type(Ty));
   ir::Node Made{.Is = Kind::Cast,
                 .Ty = type(Ty.getUnqualifiedType()),
                 .Children = {Child},

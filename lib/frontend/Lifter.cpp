@@ -101,7 +101,10 @@ ir::VariableRef Lifter::variable(const ValueDecl &Named, std::string Spelled) {
   ir::Variable Made{.Name = std::move(Spelled),
                     .Ty = type(Ty),
                     .Reference = Reference,
-                    .Restrict = Ty.isRestrictQualified(),
+                    // A lambda may run after the function whose promise that is has returned.
+                    .Restrict =
+                        Ty.isRestrictQualified() &&
+                        !(Owner && Owner != Around.functionAt(&Root) && !Inside.contains(&Named)),
                     .Global = Global,
                     .Escapes = Escapes,
                     .MayBeUninitialized = Var && !Global && !Parameter && lacksValue(*Var)};
@@ -118,8 +121,9 @@ const ValueDecl *Lifter::declarationOf(const ir::VariableRef &Var) const {
 }
 
 NodeRef Lifter::thisPointer(QualType Ty) {
-  ir::VariableRef &Known =
-      InCallee && !isLambdaCallOperator(InCallee->Function) ? InCallee->This : This;
+  const bool Shares = !InCallee || (isLambdaCallOperator(InCallee->Function) &&
+                                    outsideLambdas(InCallee->Function) == &Around.function());
+  ir::VariableRef &Known = Shares ? This : InCallee->This;
   if (!Known)
     Known = std::make_shared<const ir::Variable>(
         ir::Variable{.Name = "this", .Ty = type(Ty.withConst()), .Argument = true});

@@ -93,12 +93,24 @@ private:
     return Written.End == Last.End ? std::optional(Written) : std::nullopt;
   }
 
-  /// A hidden `_Pragma("...")`
+  /// A hidden `_Pragma("...")`, or a macro that gives one.
   std::optional<Entry> hiddenOperator(ArrayRef<RawToken> Tokens) const {
-    if (Tokens.size() < 4 || Text.text(Tokens[0]) != "_Pragma" || Text.text(Tokens[3]) != ")")
+    const RawToken &Name = Tokens.front();
+    llvm::StringSet<> Words;
+    if (Name.Is == Lexeme::Word)
+      All.addWithExpansion(Text.text(Name), Text.location(Name.Begin), Words);
+    if (!Words.contains("_Pragma"))
       return std::nullopt;
-    return Entry{{Tokens[0].Begin, Tokens[3].End},
-                 directive::readPragma(Text.text(Tokens[2]).trim('"'))};
+    const Span Written{Name.Begin, Text.endOfParentheses(Name.End)};
+    const StringRef Argument = Text.text({Name.End, Written.End})
+                                   .trim()
+                                   .drop_back(Written.End > Name.End ? 1 : 0)
+                                   .ltrim("( \"")
+                                   .rtrim(" \"");
+    if (Text.text(Name) == "_Pragma")
+      return Entry{Written, directive::readPragma(Argument)};
+    return Entry{Written,
+                 directive::guessPragma((Words.contains("omp") ? "omp " : "") + Argument.str())};
   }
 
   std::optional<Item> group(Span Whole) const {

@@ -48,8 +48,25 @@ public:
   }
 
   void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
-    if (!InSystemHeader)
-      Seen->Skipped[SM.getFileID(Range.getBegin())].push_back(Range);
+    if (InSystemHeader)
+      return;
+    const auto [File, Begin] = SM.getDecomposedLoc(Range.getBegin());
+    Seen->Skipped[File].push_back(Range);
+    const StringRef Whole = SM.getBufferData(File);
+    const StringRef Hidden = Whole.take_front(SM.getFileOffset(Range.getEnd()));
+    for (std::size_t At = Hidden.find("define", Begin); At != StringRef::npos;
+         At = Hidden.find("define", At + 1)) {
+      if (!Hidden.take_front(At).rtrim(" \t").ends_with("#"))
+        continue;
+      const PlainLine Line = readPlainLine(Whole.substr(At), Seen->PP.getLangOpts());
+      if (Line.Starts.size() < 3)
+        continue;
+      const StringRef Definition = StringRef(Line.Text).substr(Line.Starts[2].first);
+      if (Definition.contains_insensitive("pragma"))
+        HiddenWrappers
+            [StringRef(Line.Text).slice(Line.Starts[1].first, Line.Starts[2].first).rtrim()] +=
+            Definition.str() + " ";
+    }
   }
 
   void MacroExpands(const Token &Name, const MacroDefinition &Definition, SourceRange Range,
@@ -65,6 +82,15 @@ public:
       Use.Stringifies |= Part.isOneOf(tok::hash, tok::hashat);
       Use.Pastes |= Part.is(tok::hashhash);
     }
+    // A macro that is empty here may be a pragma for the compiler that builds the result.
+    const auto Wrapper = HiddenWrappers.find(Name.getIdentifierInfo()->getName());
+    if (!Macro.tokens_empty() || Wrapper == HiddenWrappers.end())
+      return;
+    const StringRef Written =
+        Lexer::getSourceText(SM.getExpansionRange(Range), SM, Seen->PP.getLangOpts());
+    const SourceLocation Where = SM.getExpansionLoc(Name.getLocation());
+    Seen->Invocations[Where].GivesPragma = true;
+    add({{}, directive::guessPragma(Wrapper->second + Written.split('(').second.str()), Where});
   }
 
   void watch(const Token &Next) {
@@ -101,8 +127,12 @@ public:
 private:
   void add(PlainLine Line, SourceLocation Where, SourceLocation TextStart) {
     directive::Pragma Meaning = directive::readPragma(Line.Text);
-    Seen->Pragmas.push_back({std::move(Line), std::move(Meaning), Where, TextStart});
-    Seen->PragmasAt.emplace(Where, &Seen->Pragmas.back());
+    add({std::move(Line), std::move(Meaning), Where, TextStart});
+  }
+
+  void add(SeenPragma Pragma) {
+    Seen->Pragmas.push_back(std::move(Pragma));
+    Seen->PragmasAt.emplace(Seen->Pragmas.back().Where, &Seen->Pragmas.back());
   }
 
   void settlePragmas(SourceLocation Next) {
@@ -117,6 +147,8 @@ private:
 
   std::shared_ptr<Recorder> Seen;
   const SourceManager &SM;
+  /// The definitions in hidden text that speak of pragmas, by the macro's name.
+  llvm::StringMap<std::string> HiddenWrappers;
   std::size_t Settled = 0;
   SourceLocation Previous;
   bool AfterQualifier = false;

@@ -218,17 +218,17 @@ public:
       try {
         Index = Root.Wishes.empty() ? Index + 1 : addRegion(Index);
       } catch (const ir::Refusal &Why) {
-        refuse(Root, Why, true);
+        refuse(Root, Why);
         ++Index;
       }
     }
   }
 
 private:
-  void refuse(const Site &One, const ir::Refusal &Why, bool CanRemove) {
+  void refuse(const Site &One, const ir::Refusal &Why) {
     for (const Wish &Asked : One.Wishes)
       Into.Others.push_back({Asked.What, Asked.What.Optional ? std::nullopt : std::optional(Why),
-                             Shared->Text.place(One.Begin), CanRemove ? Asked.Text : Removal()});
+                             Shared->Text.place(One.Begin), Asked.Text});
   }
 
   /// The root, and the loops after it that a `fuse` asks for.
@@ -279,8 +279,7 @@ private:
          ++Index) {
       const Site &One = Loops.All[Index];
       if (!Ids.contains(Index + 1)) {
-        refuse(One, {ir::Reason::Shape, "the loop is in a local class within another marked loop"},
-               false);
+        refuse(One, {ir::Reason::Shape, "the loop is in a local class within another marked loop"});
         continue;
       }
       for (const Wish &Asked : One.Wishes) {
@@ -305,6 +304,16 @@ private:
 
 void addRegions(const std::shared_ptr<Unit> &Shared, const Sites &Loops, Findings &Into) {
   Grouper(Shared, Loops, Into).run();
+  // Text within a region is the region's to replace.
+  for (Unlifted &Other : Into.Others) {
+    const TextRange &Text = Other.Text.Range;
+    const auto Next = llvm::partition_point(Into.Regions, [&](const Region &One) {
+      return std::pair(One.Replaces.File, One.Replaces.End) <= std::pair(Text.File, Text.Begin);
+    });
+    if (Next != Into.Regions.end() && Next->Replaces.File == Text.File &&
+        Next->Replaces.Begin < Text.End)
+      Other.Text = {};
+  }
 }
 
 } // namespace loopwright::frontend

@@ -1,8 +1,7 @@
 // Parses a clause's argument. Clang's parser is gone by then, so this one takes the expressions
 // that bounds and factors are made of: names, members, subscripts, calls, casts, `sizeof` and
 // operators.
-#include "frontend/Expand.h"
-#include "frontend/Lifter.h"
+#include "frontend/NameReader.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
@@ -25,6 +24,8 @@ struct Operand {
   /// Set for an lvalue, and for a pointer or a class.
   QualType Ty = {};
   bool IsLvalue = false;
+  /// Of a `constexpr` array or struct, or of a part of one.
+  const APValue *Constant = nullptr;
 };
 
 Op binaryOperator(tok::TokenKind Token) {
@@ -42,15 +43,37 @@ Op binaryOperator(tok::TokenKind Token) {
   return Found == std::end(Table) ? Op::None : Found->second;
 }
 
-class Parser {
-public:
-  Parser(StringRef Text, const Stmt &Loop, Lifter &Lift)
-      : Text(Text.trim()), Loop(Loop), Lift(Lift), Context(Lift.Shared.Context),
-        PP(Lift.Shared.Text.seen().PP), Words(expand(Text, Loop.getBeginLoc(), PP)) {
-    if (Words.size() > MaxNesting)
-      fail("the expression is too long");
-    Words.emplace_back();
+/// The result of a `constexpr` function on integer constants.
+std::optional<ir::Wide> evaluate(const FunctionDecl &Callee, const ir::Nodes &Operands,
+                                 SourceLocation Where) {
+  ASTContext &Context = Callee.getASTContext();
+  if (!Callee.isConstexpr() || Operands.size() != Callee.getNumParams() ||
+      !Callee.getReturnType()->isIntegerType())
+    return std::nullopt;
+  std::vector<Expr *> Arguments;
+  for (const auto &[Operand, Parameter] : llvm::zip(Operands, Callee.parameters())) {
+    const std::optional<ir::Wide> Value = ir::constantValue(Operand);
+    const QualType Ty = Parameter->getType().getUnqualifiedType();
+    if (!Value || !Ty->isIntegerType())
+      return std::nullopt;
+    const llvm::APInt Bits(64, static_cast<std::uint64_t>(*Value));
+    Arguments.push_back(
+        IntegerLiteral::Create(Context, Bits.sextOrTrunc(Context.getIntWidth(Ty)), Ty, Where));
   }
+  Expr *Name = DeclRefExpr::Create(Context, {}, {}, const_cast<FunctionDecl *>(&Callee), false,
+                                   Where, Callee.getType(), VK_LValue);
+  Name = ImplicitCastExpr::Create(Context, Context.getPointerType(Callee.getType()),
+                                  CK_FunctionToPointerDecay, Name, nullptr, VK_PRValue, {});
+  Expr::EvalResult Result;
+  if (!CallExpr::Create(Context, Name, Arguments, Callee.getReturnType(), VK_PRValue, Where, {})
+           ->EvaluateAsInt(Result, Context))
+    return std::nullopt;
+  return toWide(Result.Val.getInt());
+}
+
+class Parser : public NameReader {
+public:
+  using NameReader::NameReader;
 
   NodeRef parse() {
     const Operand Whole = conditional();
@@ -66,26 +89,11 @@ public:
   }
 
 private:
-  const Word &peek() const { return Words[Next]; }
-  bool take(tok::TokenKind Token) {
-    const bool Matches = peek().Kind == Token;
-    Next += static_cast<std::size_t>(Matches);
-    return Matches;
-  }
-  bool take(StringRef Keyword) { return peek().Text == Keyword && take(tok::raw_identifier); }
-  void expect(tok::TokenKind Token) {
-    if (!take(Token))
-      unexpected();
-  }
-  [[noreturn]] void fail(const std::string &Why) const {
-    throw ir::Refusal{ir::Reason::Malformed, "in '" + Text.str() + "': " + Why};
-  }
-  [[noreturn]] void unexpected() const {
-    fail(peek().Kind == tok::eof ? "the expression is not complete"
-                                 : "unexpected '" + peek().Text + "'");
-  }
-  [[noreturn]] void dependsOnTemplate() const {
-    throw ir::Refusal{ir::Reason::Template, "'" + Text.str() + "' depends on a template parameter"};
+  ir::Wide constantArgument() override {
+    const std::optional<ir::Wide> Value = ir::constantValue(valueOf(binary(prec::Additive)));
+    if (!Value)
+      fail("a template's argument must be a constant");
+    return *Value;
   }
 
   /// A constant keeps the user's words.
@@ -101,6 +109,7 @@ private:
   }
 
   Operand literal(ir::Wide Value, QualType Ty, std::string Spelled) {
+    Ty = Ty.getUnqualifiedType();
     if (const auto *Enumeration = dyn_cast_or_null<EnumDecl>(Ty->getAsTagDecl()))
       Ty =
           Enumeration->isScoped() ? Enumeration->getIntegerType() : Enumeration->getPromotionType();
@@ -115,6 +124,10 @@ private:
   }
 
   NodeRef valueOf(const Operand &One) {
+    if (One.Constant && One.Constant->isInt())
+      return literal(toWide(One.Constant->getInt()), One.Ty,
+                     ir::toString(toWide(One.Constant->getInt())))
+          .Node;
     const auto *Var = One.Node->is(Kind::Name)
                           ? dyn_cast_or_null<VarDecl>(Lift.declarationOf(One.Node->Var))
                           : nullptr;
@@ -205,102 +218,6 @@ private:
     return {ir::literal(Bytes, Lift.type(Context.getSizeType()))};
   }
 
-  QualType parenthesizedType() {
-    const std::size_t First = Next;
-    const QualType Ty = take(tok::l_paren) ? type() : QualType();
-    if (!Ty.isNull() && take(tok::r_paren))
-      return Ty;
-    Next = First;
-    return {};
-  }
-
-  QualType builtinType() {
-    llvm::StringMap<unsigned> Count;
-    while (llvm::is_contained(
-        {"signed", "unsigned", "char", "short", "int", "long", "float", "double", "bool", "_Bool"},
-        StringRef(peek().Text)))
-      ++Count[Words[Next++].Text];
-    if (Count.empty())
-      return {};
-    if (Count["float"] + Count["double"] > 0)
-      return Count["float"] ? Context.FloatTy
-                            : (Count["long"] ? Context.LongDoubleTy : Context.DoubleTy);
-    if (Count["bool"] + Count["_Bool"] > 0)
-      return Context.BoolTy;
-    if (Count["char"] && Count["signed"] + Count["unsigned"] == 0)
-      return Context.CharTy;
-    const std::array<QualType, 3> ByLongs = {Context.IntTy, Context.LongTy, Context.LongLongTy};
-    QualType Ty = ByLongs[std::min(Count["long"], 2U)];
-    if (Count["char"] + Count["short"] > 0)
-      Ty = Count["char"] ? Context.SignedCharTy : Context.ShortTy;
-    return Count["unsigned"] ? Context.getCorrespondingUnsignedType(Ty) : Ty;
-  }
-
-  /// Null, with nothing taken, if no type is next.
-  QualType type() {
-    const std::size_t First = Next;
-    take("const");
-    QualType Ty = builtinType();
-    if (Ty.isNull()) {
-      (void)(take("struct") || take("union") || take("enum") || take("typename"));
-      std::string Spelled;
-      Ty = typeOf(qualifiedName(Spelled));
-    }
-    while (!Ty.isNull() && (take("const") || peek().Kind == tok::star))
-      if (take(tok::star))
-        Ty = Context.getPointerType(Ty);
-    Next = Ty.isNull() ? First : Next;
-    return Ty;
-  }
-
-  TemplateArgument argumentOf(const NamedDecl *Parameter) const {
-    for (const TemplateBinding &Binding : templateBindings(Lift.Around.function()))
-      if (Binding.Parameter == Parameter && !Binding.Argument.isNull())
-        return Binding.Argument;
-    dependsOnTemplate();
-  }
-
-  QualType typeOf(const NamedDecl *Named) const {
-    if (isa_and_nonnull<TemplateTypeParmDecl>(Named)) {
-      const TemplateArgument Argument = argumentOf(Named);
-      return Argument.getKind() == TemplateArgument::Type ? Argument.getAsType() : QualType();
-    }
-    const auto *Declared = dyn_cast_or_null<TypeDecl>(Named);
-    const QualType Ty = Declared ? Context.getTypeDeclType(Declared) : QualType();
-    if (!Ty.isNull() && Ty->isDependentType() && !isa<CXXRecordDecl>(Named))
-      dependsOnTemplate();
-    return Ty;
-  }
-
-  const DeclContext *membersOf(const NamedDecl *Named) const {
-    if (const auto *Alias = dyn_cast_or_null<NamespaceAliasDecl>(Named))
-      return Alias->getNamespace();
-    if (const auto *Namespace = dyn_cast_or_null<NamespaceDecl>(Named))
-      return Namespace;
-    const QualType Ty = typeOf(Named);
-    return Ty.isNull() || !Ty->getAsTagDecl() ? nullptr : Ty->getAsTagDecl()->getDefinition();
-  }
-
-  const NamedDecl *qualifiedName(std::string &Spelled) {
-    const DeclContext *Holder = take(tok::coloncolon) ? Context.getTranslationUnitDecl() : nullptr;
-    Spelled = Holder ? "::" : "";
-    while (peek().Kind == tok::raw_identifier) {
-      const std::string &Name = Words[Next++].Text;
-      Spelled += Name;
-      const NamedDecl *Found = Holder ? nullptr : Lift.Around.lookup(Name, &Loop);
-      if (const auto Members = Holder ? lookupIn(Holder, Name) : std::vector<const NamedDecl *>();
-          !Members.empty())
-        Found = Members.front();
-      if (!take(tok::coloncolon))
-        return Found;
-      Spelled += "::";
-      Holder = membersOf(Found);
-      if (!Holder)
-        break;
-    }
-    return nullptr;
-  }
-
   Operand number() {
     const std::string &Digits = Words[Next++].Text;
     DiagnosticsEngine &Diagnostics = PP.getDiagnostics();
@@ -384,7 +301,14 @@ private:
     }
     if (isa<VarDecl, BindingDecl>(Named)) {
       const auto &Var = *cast<ValueDecl>(Named);
-      return lvalue(ir::name(Lift.variable(Var, Spelled)), Var.getType());
+      Operand Whole = lvalue(ir::name(Lift.variable(Var, Spelled)), Var.getType());
+      if (const auto *Object = dyn_cast<VarDecl>(&Var); Object && Object->isConstexpr()) {
+        instantiateInitializer(*Object, PP);
+        if (Object->hasInit() && !Object->getInit()->isValueDependent() &&
+            !Whole.Ty->isScalarType())
+          Whole.Constant = Object->evaluateValue();
+      }
+      return Whole;
     }
     const auto *Method = dyn_cast<CXXMethodDecl>(Named);
     if (isa<FieldDecl>(Named) || (Method && Method->isInstance()))
@@ -409,7 +333,12 @@ private:
     const auto *Field = Indirect ? Indirect->getAnonField() : dyn_cast<FieldDecl>(Members.front());
     if (!Field)
       return named(Members.front(), Members.front()->getQualifiedNameAsString());
-    return lvalue(ir::make(Lift.member(Object, *Field, Arrow, Field->getType())), Field->getType());
+    Operand Part =
+        lvalue(ir::make(Lift.member(Object, *Field, Arrow, Field->getType())), Field->getType());
+    if (Base.Constant && Base.Constant->isStruct() && !Field->isMutable() &&
+        Field->getParent() == Record->getDefinition())
+      Part.Constant = &Base.Constant->getStructField(Field->getFieldIndex());
+    return Part;
   }
 
   Operand call(ArrayRef<const NamedDecl *> Overloads, const std::string &Name, ir::Nodes Operands,
@@ -444,6 +373,8 @@ private:
       const ir::TypeRef Ty = Lift.type(Parameter->getType());
       Operands.push_back(Ty->isScalar() ? ir::convert(Ty, valueOf(Argument)) : Argument.Node);
     }
+    if (const std::optional<ir::Wide> Value = evaluate(*Callee, Operands, Loop.getBeginLoc()))
+      return {ir::literal(*Value, Lift.type(Callee->getReturnType()))};
     const NodeRef Result = ir::make(Lift.call(*Callee, Name, Operands, Arrow, false, true));
     const NodeRef Meaning = ir::inlined(Result);
     if (Meaning && ir::constantValue(Meaning))
@@ -461,7 +392,12 @@ private:
       if (take(tok::l_square)) {
         const QualType Element = elementOf(Base);
         const NodeRef Elements = Base.Ty->isPointerType() ? valueOf(Base) : Base.Node;
-        Base = lvalue(ir::subscript(Elements, valueOf(conditional())), Element);
+        const NodeRef Index = valueOf(conditional());
+        const APValue *Array = Base.Constant && Base.Constant->isArray() ? Base.Constant : nullptr;
+        Base = lvalue(ir::subscript(Elements, Index), Element);
+        if (const ir::Wide At = ir::constantValue(Index).value_or(-1);
+            Array && At >= 0 && At < Array->getArrayInitializedElts())
+          Base.Constant = &Array->getArrayInitializedElt(static_cast<unsigned>(At));
         expect(tok::r_square);
       } else if (take(tok::period) || take(tok::arrow)) {
         const std::string Name = peek().Text;
@@ -472,14 +408,6 @@ private:
       }
     }
   }
-
-  StringRef Text;
-  const Stmt &Loop;
-  Lifter &Lift;
-  ASTContext &Context;
-  Preprocessor &PP;
-  std::vector<Word> Words;
-  std::size_t Next = 0;
 };
 
 } // namespace

@@ -90,6 +90,18 @@ PlainLine SourceText::pragmaOf(const RawToken &Token) const {
   return readPlainLine(Text.substr(Token.Begin + Whole.Starts[2].second), Language);
 }
 
+unsigned SourceText::endOfParentheses(unsigned Offset) const {
+  int Open = 0;
+  for (const RawToken &Next : from(Offset)) {
+    Open += static_cast<int>(text(Next) == "(");
+    if (Open == 0)
+      break;
+    if (text(Next) == ")" && --Open == 0)
+      return Next.End;
+  }
+  return Offset;
+}
+
 bool SourceText::isQualified(const RawToken &Word) const {
   const StringRef Previous = &Word == Tokens.data() ? "" : text(*(&Word - 1));
   return Previous == "." || Previous == "->" || Previous == "::";

@@ -55,6 +55,8 @@ public:
 
   /// What a Pragma line or a comment that is a directive says; otherwise its Text is empty.
   PlainLine pragmaOf(const RawToken &Token) const;
+  /// The end of the parentheses that open next after the offset; the offset if none do.
+  unsigned endOfParentheses(unsigned Offset) const;
   /// Whether the word follows `.`, `->` or `::`.
   bool isQualified(const RawToken &Word) const;
   /// The white space at the start of the line that holds the offset.

@@ -82,18 +82,10 @@ Span Sources::spanOf(const SourceText &Text, SourceLocation Pragma) const {
   const auto Use = Seen->Invocations.find(Pragma);
   if (Use == Seen->Invocations.end() || Use->second.GivesTokens || !Use->second.GivesPragma)
     return {};
-  unsigned End = Use->second.LastToken.isValid() ? endOfToken(Use->second.LastToken) : Begin;
   // The parentheses of a `_Pragma` are not those of a macro.
-  int Depth = 0;
-  for (const RawToken &Next : Text.from(End)) {
-    Depth += static_cast<int>(Text.text(Next) == "(");
-    if (Depth == 0 || Text.text(Tokens.front()) != "_Pragma")
-      break;
-    End = Next.End;
-    if (Text.text(Next) == ")" && --Depth == 0)
-      break;
-  }
-  return {Begin, End};
+  if (Text.text(Tokens.front()) == "_Pragma" || Use->second.LastToken.isInvalid())
+    return {Begin, Text.endOfParentheses(Tokens.front().End)};
+  return {Begin, endOfToken(Use->second.LastToken)};
 }
 
 Removal Sources::removalOf(const SeenPragma &Directive) {

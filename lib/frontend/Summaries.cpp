@@ -204,7 +204,9 @@ const FunctionDecl *Lifter::visibleDefinition(const FunctionDecl &Callee) const 
   // The library's other bodies may have been skipped, and the result must not depend on that.
   if (!Definition || !isa_and_nonnull<CompoundStmt>(Definition->getBody()) ||
       Definition->isWeak() || Definition->isDependentContext() || Definition->isVariadic() ||
-      Definition->isMultiVersion() || (isInLibrary(Definition) && !Definition->isConstexpr()) ||
+      Definition->isMultiVersion() ||
+      (!Definition->hasWrittenPrototype() && Definition->getNumParams() > 0) ||
+      (isInLibrary(Definition) && !Definition->isConstexpr()) ||
       (Method && Method->isVirtual() && !Method->hasAttr<FinalAttr>()) || CallDepth >= MaxCallDepth)
     return nullptr;
   return Definition;

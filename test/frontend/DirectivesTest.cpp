@@ -75,6 +75,10 @@ TEST(Directives, EverySpelling) {
 TEST(Directives, Neighbours) {
   const Table Rows = {
       {"#pragma omp parallel\n#pragma loopwright split\n@;", "3: split"},
+      {"#if 0\n#define PAR _Pragma(\"omp for\")\n#endif\n#define PAR\n// loopwright: split\nPAR @;",
+       "6: split; 6: keeps PAR; 6: owned"},
+      {"#if 0\nDO(omp for)\n#endif\n// loopwright: split\n@;",
+       "5: split; 5: keeps #if 0\nDO(omp for)\n#endif; 5: owned"},
       {"#pragma omp for collapse(2)\n@\n// loopwright: split\n@\n@;", "4: split; 4: owned"},
       {"#ifdef X\n#pragma omp simd\n#endif\n// loopwright: split\n@;",
        "5: split; 5: keeps #ifdef X\n#pragma omp simd\n#endif; 5: owned"},

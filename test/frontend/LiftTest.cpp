@@ -289,6 +289,10 @@ TEST(Scope, ResolvesArgumentsAndKnowsNames) {
     struct Base { int inherited; };
     struct Image : Base { int w; int width() const { return w; } void f(int *a, Image *other); };
     int global;
+    template <class T> struct Lanes { static constexpr int Count = 32 / sizeof(T); };
+    Lanes<float> used;
+    constexpr struct { int tiles[2]; } config = {{16, 64}};
+    constexpr int bits(unsigned v) { int b = 0; while (v >>= 1) b++; return b; }
     void Image::f(int *a, Image *other) {
       const int k = 3; int n = 0;
     #pragma loopwright unroll(2)
@@ -306,6 +310,9 @@ TEST(Scope, ResolvesArgumentsAndKnowsNames) {
                       {"(unsigned long)n + a[1]", "(+ (Cast n) (Subscript a 1))"},
                       {"w - inherited", "(- (->w this) (->inherited this))"},
                       {"other->width()", "=(->w other)"},
+                      {"Lanes<float>::Count", "(Lanes<float>::Count)=8"},
+                      {"Lanes<char>::Count", "template"},
+                      {"config.tiles[1] / bits(N * 2)", "(config.tiles[1] / bits(N * 2))=16"},
                       {"later", "malformed"},
                       {"i", "malformed"},
                       {"n +", "malformed"},
