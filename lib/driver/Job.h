@@ -41,7 +41,8 @@ int runLaunch(const Job &Asked);
 
 /// Prints the diagnostics and, if asked, runs the oracle. The result may be written only if the
 /// status is 0. Unless Talkative, nothing is printed where all is well.
-int review(const Result &Got, const std::vector<Command> &Units, const Job &Asked, bool Talkative);
+int review(const Result &Got, const std::vector<Command> &Units, const Job &Asked, Settings Chosen,
+           bool Talkative);
 
 /// The reports that were asked for, which are written whatever the status.
 std::vector<Output> reports(const Result &Got, const Job &Asked);

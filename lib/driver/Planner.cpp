@@ -12,6 +12,9 @@ namespace {
 
 using transform::Status;
 
+constexpr std::array InstallFolders = {"/usr/include/", "/usr/lib/", "/usr/local/include/",
+                                       "/usr/local/lib/", "/usr/local/cuda"};
+
 struct Attempt {
   std::vector<transform::Outcome> Outcomes;
   /// Unset if the loop stays.
@@ -36,12 +39,17 @@ public:
     if (File *Main = fileOf(Sources.getMainFileID()))
       Main->IsInput = true;
     for (const frontend::Error &Each : Found.Errors)
-      Made.Errors.push_back({position(Each.Where), Each.Message});
+      if (!isInstalled(Each.Where))
+        Made.Errors.push_back({position(Each.Where), Each.Message});
     for (const frontend::Region &Each : Found.Regions)
-      add(Each);
+      if (!isInstalled(Each.Marks.front().Loop))
+        add(Each);
     for (const frontend::Unlifted &Each : Found.Others)
-      add(Each);
+      if (!isInstalled(Each.What.Where))
+        add(Each);
     for (const directive::Directive &Each : Found.Inactive) {
+      if (isInstalled(Each.Where))
+        continue;
       Made.Inactive.push_back(entry(Each, Each.Where, {}));
       Made.Inactive.back().Code = "inactive";
       Made.Inactive.back().Reason.Message = "the directive is in an inactive #if arm";
@@ -69,6 +77,16 @@ private:
                       Sources.getBufferData(Id).str()};
     }
     return &Slot->second;
+  }
+
+  /// Installed libraries are not the user's to change, even where pkg-config names them with `-I`.
+  bool isInstalled(const ir::Place &Where) {
+    const Position At = position(Where);
+    if (At.Line == 0 || Made.Files.at(At.File).IsInput)
+      return false;
+    const std::string &Path = Made.Files.at(At.File).Path;
+    return llvm::any_of(InstallFolders,
+                        [&](const char *Folder) { return Path.starts_with(Folder); });
   }
 
   Position position(const ir::Place &Where, const Position &Otherwise = {}) {

@@ -114,7 +114,7 @@ int runLaunch(const Job &Asked) {
       warnOfParseErrors(Got, Units.front());
     handOver(Line, Reached.MentionsDirective);
   }
-  if (const int Status = review(Got, Units, Asked, /*Talkative=*/false); Status != Done)
+  if (const int Status = review(Got, Units, Asked, Chosen, /*Talkative=*/false); Status != Done)
     return Status;
   // A pragma that a macro puts together cannot always be taken out.
   const bool MayHavePragmas = llvm::any_of(Got.Entries, [](const Entry &Told) {

@@ -111,7 +111,7 @@ int runRewrite(const Job &Asked) {
   });
   showProgress("");
 
-  int Status = review(Got, Units, Asked, /*Talkative=*/true);
+  int Status = review(Got, Units, Asked, Chosen, /*Talkative=*/true);
   std::vector<Output> Outputs = reports(Got, Asked);
   if (Status == Done && Asked.Check)
     Status = check(Got, outputsFor(Got, Asked, Where, Chosen.LineMarkers));

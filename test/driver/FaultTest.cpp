@@ -127,9 +127,9 @@ TEST_F(Fault, AFileThatChangesBeforeItIsWritten) {
   EXPECT_EQ(read("a.c") + read("b.c"), "aedited");
 
   write("a.c", sumProgram());
-  expectError(
-      capped({"-i", "a.c", "--verify-cmd=echo edited >'" + path("a.c") + "'; cc a.c && ./a.out"}),
-      "'a.c' changed while it was being rewritten");
+  expectError(loopwright({"-i", "a.c",
+                          "--verify-cmd=echo edited >'" + path("a.c") + "'; cc a.c && ./a.out"}),
+              "'a.c' changed while it was being rewritten");
   EXPECT_EQ(read("a.c"), "edited\n");
 }
 
@@ -157,15 +157,15 @@ TEST_F(Fault, AMissingCompiler) {
   EXPECT_EQ(Verified.Status, 4);
   EXPECT_THAT(Verified.Err, HasSubstr("no-such-cc"));
   EXPECT_EQ(read("a.c"), sumProgram());
-  const Process Launched = capped({"launch", "no-such-cc", "-c", "a.c"});
-  EXPECT_EQ(Launched.Status, 127);
+  const Process Launched = run({"sh", "-c", "\"$0\" launch no-such-cc -c a.c; echo $?", command()});
+  EXPECT_EQ(Launched.Out, "127\n");
   EXPECT_THAT(Launched.Err, HasSubstr("cannot run 'no-such-cc'"));
 }
 
 TEST_F(Fault, PathsAreNeverInterpreted) {
   const std::string Name = "it's \"a\" $(dir)/\\ caf\xC3\xA9;%.c";
   write(Name, sumProgram());
-  EXPECT_EQ(capped({Name, "-o", "out.c", "--verify", "--report=report"}).Status, 0);
+  succeed({command(), Name, "-o", "out.c", "--verify", "--report=report"});
   EXPECT_EQ(parseReport(read("report")).at(0).File, Name);
   succeed({"gcc", "out.c"});
   EXPECT_THAT(succeed({"./a.out"}).Out, HasSubstr(Name + ":11"));
