@@ -52,6 +52,14 @@ TEST_F(Project, AHeaderIsRewrittenOnceHoweverItIsReached) {
   EXPECT_THAT(read("system/other.h"), HasSubstr("#pragma loopwright"));
 }
 
+TEST_F(Project, AnInstalledLibraryIsLeftAloneThoughNoSystemFolderNamesIt) {
+  write("a.c", "#define STB_PERLIN_IMPLEMENTATION\n#define for _Pragma(\"GCC unroll 2\") for\n"
+               "#include <stb_perlin.h>\n");
+  write("own/stb_perlin.h", readFile("/usr/include/stb/stb_perlin.h"));
+  EXPECT_FALSE(reportOf({"--diff", "a.c", "--", "-Iown"}).empty());
+  EXPECT_TRUE(reportOf({"--diff", "a.c", "--", "-I/usr/include/stb"}).empty());
+}
+
 TEST_F(Project, ConfigurationsThatDisagreeAreAConflict) {
   const std::string Header = sumFunction("#pragma loopwright unroll(N)") +
                              sumFunction("#pragma loopwright unroll(2)", "agreed");
