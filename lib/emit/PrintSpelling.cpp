@@ -4,7 +4,7 @@
 #include "emit/Printer.h"
 #include "ir/Walk.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace loopwright::emit {
@@ -23,6 +23,15 @@ bool needsLineEnd(StringRef Text) {
   return Spliced || isDirective(Last) || Last.contains("//");
 }
 
+/// A preprocessor line says nothing of the indentation of the lines after it.
+std::string indentOfText(const Node &Trivia) {
+  if (isDirective(Trivia.Text))
+    for (const StringRef Line : llvm::split(Trivia.Text, '\n'))
+      if (!isDirective(Line) && !Line.trim().empty())
+        return Line.drop_back(Line.ltrim().size()).str();
+  return Trivia.Spelled->Indent;
+}
+
 /// The preprocessor would take the text for several arguments.
 bool hasOpenComma(StringRef Text) {
   int Open = 0;
@@ -39,7 +48,7 @@ bool slotNeedsBraces(const Node &Parent, const NodeRef &Child) {
     return false;
   if (Parent.is(Kind::Lambda))
     return !isDeclaration(Child) && !Child->is(Kind::Macro);
-  if (isSimple(Child) || isDeclaration(Child) || Child->is(Kind::Trivia))
+  if (isSimple(Child) || isDeclaration(Child))
     return false;
   return !Child->Spelled || Parent.Regrouped;
 }
@@ -102,6 +111,8 @@ void Printer::slot(const NodeRef &Parent, std::size_t Position, const Shift &Mov
     return;
   if (!Child->isStatement())
     return enclosed(Child, slotNeedsParentheses(*Parent, Position, Language));
+  if (Child->is(Kind::Trivia))
+    return trivia(*Child, &Move);
   if (Parent->is(Kind::Block) && Child->is(Kind::Block) && Child->Flat && !Child->Spelled)
     return items(statementsOf(Child), Out.indent());
   if (Parent->is(Kind::Loop) && Child != Parent->body())
@@ -119,14 +130,12 @@ void Printer::slot(const NodeRef &Parent, std::size_t Position, const Shift &Mov
     statement(Child);
 }
 
-void Printer::trivia(const Node &N) {
-  const Shift Move{N.Spelled ? N.Spelled->Indent : "", Out.indent()};
-  // A preprocessor line says nothing of the indentation of the lines after it.
-  const bool Directive = isDirective(N.Text);
-  if (Directive)
+void Printer::trivia(const Node &N, const Shift *Around) {
+  const Shift Own{N.Spelled ? indentOfText(N) : "", Out.indent()};
+  if (isDirective(N.Text))
     Out.startDirective();
-  Out.writeLines(N.Text, Directive || (N.Spelled && N.Spelled->Rigid) ? nullptr : &Move,
-                 !N.Spelled);
+  const bool Rigid = N.Spelled && N.Spelled->Rigid;
+  Out.writeLines(N.Text, Rigid ? nullptr : (Around ? Around : &Own), !N.Spelled);
   if (needsLineEnd(N.Text))
     Out.closeLine();
 }

@@ -51,7 +51,7 @@ private:
   void spelled(const ir::NodeRef &N, const Shift &Move);
   void spelled(const ir::NodeRef &N) { spelled(N, {N->Spelled->Indent, Out.indent()}); }
   void slot(const ir::NodeRef &Parent, std::size_t Position, const Shift &Move);
-  void trivia(const ir::Node &N);
+  void trivia(const ir::Node &N, const Shift *Around = nullptr);
   void invocation(const ir::Node &N);
   std::string argument(const ir::NodeRef &N);
   void checkNames(const ir::NodeRef &N);
