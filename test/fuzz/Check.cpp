@@ -17,6 +17,7 @@ using test::Build;
 using test::operator+;
 
 constexpr unsigned SecondsToRun = 30;
+constexpr std::size_t LongestMessage = 1500;
 
 /// The original is built like the first.
 std::vector<Build> builds() {
@@ -30,7 +31,20 @@ std::vector<Build> builds() {
 /// A fault that spoils the whole program.
 struct Spoilt {
   Verdict Because;
+  /// The nest that an error message points into.
+  std::optional<std::size_t> Culprit = {};
 };
+
+Spoilt atFirstError(Verdict Because, StringRef Messages, StringRef Text) {
+  llvm::SmallVector<StringRef> Parts;
+  std::optional<std::size_t> Culprit;
+  if (llvm::Regex("input[.a-z]*:([0-9]+):[0-9]+: error: .*").match(Messages, &Parts)) {
+    Culprit = nestAt(Text, std::stoul(Parts[1].str()));
+    Messages = Parts[0];
+  }
+  Because.Detail += Messages.take_front(LongestMessage);
+  return {Because, Culprit};
+}
 
 class Executable {
 public:
@@ -45,13 +59,12 @@ public:
     Compiled = Folder.run(Command + Arguments{Program.Name, "-o", "program", "-lm"});
   }
 
-  bool built() const { return Compiled.Status == 0; }
   std::string explain(StringRef Messages) const {
-    return llvm::join(Command, " ") + "\n" + Messages.take_front(1500).str();
+    return llvm::join(Command, " ") + "\n" + Messages.take_front(LongestMessage).str();
   }
-  std::string errors() const {
-    const StringRef All = Compiled.Err;
-    return explain(All.substr(All.rfind('\n', All.find("error")) + 1));
+  void requireBuilt(const std::string &Fault, std::size_t Build) const {
+    if (Compiled.Status != 0)
+      throw atFirstError({true, "", Fault, explain(""), Build}, Compiled.Err, Text);
   }
 
   /// Each nest's hash in Out, or a status that is not 0. After a crash it starts again at the next.
@@ -107,8 +120,7 @@ void compare(const test::Rewrite &Result, std::size_t Index, llvm::ArrayRef<test
              std::vector<Verdict> &Verdicts) {
   const Build How = builds()[Index];
   const Executable Program({Result.Text, Result.Input.Name, Result.Input.Flags}, How);
-  if (!Program.built())
-    throw Spoilt{{true, "", "broken-build", Program.errors(), Index}};
+  Program.requireBuilt("broken-build", Index);
   for (const auto &[Nest, Got, Right] : llvm::zip(Verdicts, Program.run(Wanted.size()), Wanted))
     if (Got.Status != 0 || Got.Out != Right.Out)
       blame(Nest, Got.Status != 0 ? "crash" : "wrong-result", Program.explain(Got.Err), Index);
@@ -125,21 +137,17 @@ void compare(const test::Rewrite &Result, std::size_t Index, llvm::ArrayRef<test
 std::vector<Verdict> checkTogether(llvm::ArrayRef<Nest> Nests, const Setup &Given,
                                    const Rewriter &Tool, std::optional<std::size_t> OnlyBuild) {
   const test::Rewrite Result = Tool(programOf(Nests, Given));
-  if (Result.Status != 0) {
-    const StringRef Messages = Result.Diagnostics;
-    const StringRef Error = Messages.substr(Messages.rfind('\n', Messages.find("error")) + 1);
-    throw Spoilt{{false, "", "tool-failed",
-                  "status " + std::to_string(Result.Status) + "\n" + Error.take_front(1500).str(),
-                  0}};
-  }
+  if (Result.Status != 0)
+    throw atFirstError(
+        {false, "", "tool-failed", "status " + std::to_string(Result.Status) + "\n", 0},
+        Result.Diagnostics, Result.Input.Text);
   std::vector<Verdict> Verdicts(Nests.size());
   readReport(Result, Verdicts);
   if (llvm::none_of(Verdicts, [](const Verdict &Nest) { return Nest.Rewritten; }))
     return Verdicts;
 
   const Executable Original(Result.Input, builds().front());
-  if (!Original.built())
-    throw Spoilt{{false, "", "bad-original", Original.errors(), 0}};
+  Original.requireBuilt("bad-original", 0);
   const std::vector<test::Process> Wanted = Original.run(Nests.size());
   for (const auto &[Nest, Right] : llvm::zip(Verdicts, Wanted))
     if (Right.Status != 0)
@@ -159,6 +167,13 @@ std::vector<Verdict> check(llvm::ArrayRef<Nest> Nests, const Setup &Given, const
   } catch (const Spoilt &Whole) {
     if (Nests.size() == 1)
       return {Whole.Because};
+    if (Whole.Culprit) {
+      std::vector<Nest> Others = Nests.vec();
+      Others.erase(Others.begin() + *Whole.Culprit);
+      std::vector<Verdict> Verdicts = check(Others, Given, Tool, OnlyBuild);
+      Verdicts.insert(Verdicts.begin() + *Whole.Culprit, Whole.Because);
+      return Verdicts;
+    }
   }
   const std::size_t Half = Nests.size() / 2;
   std::vector<Verdict> Verdicts = check(Nests.take_front(Half), Given, Tool, OnlyBuild);

@@ -11,7 +11,6 @@ namespace {
 constexpr llvm::StringLiteral Marker = "/* nest ";
 
 constexpr const char *Prelude = R"(#include <limits.h>
-#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,10 +64,7 @@ static void release(void) {
 }
 )";
 
-constexpr const char *CxxPrelude = R"(#include <algorithm>
-#include <cmath>
-#include <vector>
-template <typename T> class Grid {
+constexpr const char *CxxPrelude = R"(template <typename T> class Grid {
   T *data;
   long width;
 public:
@@ -231,8 +227,15 @@ test::Source programOf(llvm::ArrayRef<Nest> Nests, const Setup &Given) {
   const char *Standard = Given.Written == Language::C89 ? "-std=c89" : "-std=c11";
   test::Arguments Flags = Given.Flags;
   Flags.emplace_back(Cxx ? "-std=c++17" : Standard);
-  std::string Text =
-      "/* Flags: " + llvm::join(Flags, " ") + " */\n" + (Cxx ? CxxPrelude : "") + Prelude;
+  std::string Text = "/* Flags: " + llvm::join(Flags, " ") + " */\n";
+  // These take longer to compile than a few nests.
+  for (const auto &[Use, Header] : {std::pair("fabs", Cxx ? "cmath" : "math.h"),
+                                    {"std::vector", "vector"},
+                                    {"std::(min|max|clamp|copy)", "algorithm"}})
+    if (const llvm::Regex Pattern(Use);
+        llvm::any_of(Nests, [&](const Nest &Next) { return Pattern.match(Next.Text); }))
+      Text += text("#include <{0}>\n", Header);
+  Text += std::string(Cxx ? CxxPrelude : "") + Prelude;
   std::vector<std::string> Runs;
   for (const Nest &Next : Nests) {
     const std::string Number = std::to_string(Runs.size());
