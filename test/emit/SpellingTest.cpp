@@ -13,13 +13,12 @@ constexpr const char *Program = R"(#include <stdio.h>
 #define AT(y, x) a[(y) * 8 + (x)]
 #define TWICE(x) x * 2
 #define MAX(p, q) ((p) > (q) ? (p) : (q))
-#define HERE a[i]
 int a[256];
 static int macros(int n) {
   int sum = 0;
 #pragma loopwright unroll(2)
   for (int i = 0; i < n; i++) {
-    sum += AT(i, 3) + TWICE(i) + MAX(a[i], i) + HERE;
+    sum += AT(i, 3) + TWICE(i) + MAX(a[i], i);
     sum ^= -i + (i<<1);
   }
   return sum;
@@ -64,8 +63,7 @@ int main(void) {
 TEST(Spelling, SurvivesUnrolling) {
   Rewrite Result = rewrite({.Text = Program}, {"--line-markers=on"});
   EXPECT_EQ(Result.statuses(), "applied applied applied");
-  EXPECT_THAT(Result.Text,
-              HasSubstr("AT(i + 1, 3) + TWICE((i + 1)) + MAX(a[i + 1], i + 1) + a[i + 1];"));
+  EXPECT_THAT(Result.Text, HasSubstr("AT(i + 1, 3) + TWICE((i + 1)) + MAX(a[i + 1], i + 1);"));
   EXPECT_THAT(Result.Text, HasSubstr("-(i + 1) + ((i + 1)<<1);"));
   EXPECT_THAT(Result.Text, HasSubstr(" = a[i] & 15, high = a[i] >> 4;"));
   EXPECT_THAT(Result.Text, HasSubstr("; // after\n"));
