@@ -16,14 +16,16 @@ NodeRef withoutParentheses(NodeRef N) {
   return N;
 }
 
-/// The value of a number that is written in digits.
+/// A larger number is one that a reader recognises and searches for, like a name.
+constexpr Wide MaxAnonymous = 255;
+
+/// The value of a generated number, or of a small one that is written in digits.
 std::optional<Wide> plainValue(const NodeRef &N) {
   NodeRef At = N;
   while (At->is(Kind::Paren) || (At->is(Kind::Cast) && At->Implicit))
     At = At->child(0);
-  const bool Plain =
-      At->is(Kind::Literal) && (At->Synthetic || (!At->Text.empty() && llvm::isDigit(At->Text[0])));
-  return Plain ? constantValue(N) : std::nullopt;
+  const bool Small = !At->Text.empty() && llvm::isDigit(At->Text[0]) && At->Value <= MaxAnonymous;
+  return At->is(Kind::Literal) && (At->Synthetic || Small) ? constantValue(N) : std::nullopt;
 }
 
 struct Sum {
@@ -67,7 +69,8 @@ NodeRef trivialProduct(const NodeRef &N) {
     if (Factor == 1)
       return Other;
     const VariableRef Var = loadedVariable(Other);
-    if (Factor == 0 && (constantValue(Other) || (Var && !Var->Ty->Volatile)))
+    const bool Recognised = bareValue(Other) == written(Other) && constantValue(Other) > MaxAnonymous;
+    if (Factor == 0 && !Recognised && (constantValue(Other) || (Var && !Var->Ty->Volatile)))
       return literal(0, N->Ty);
   }
   return nullptr;
