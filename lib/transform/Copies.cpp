@@ -97,6 +97,18 @@ bool takesValue(const NodeRef &Code, const VariableRef &Var, const Dialect &Lang
   });
 }
 
+NodeRef markedCold(const NodeRef &Loop) {
+  // Clang leaves a loop with a call, an exit or an inner loop alone anyway. GCC gains little.
+  const analysis::Footprint Does = footprintOf(Loop->body());
+  if (Does.Does.WritesMemory || Does.Does.Observable || Does.Break || Does.Exit ||
+      find(Loop->body(), [](const NodeRef &N) { return N->is(Kind::Loop); }))
+    return Loop;
+  LoopInfo Info = *Loop->Loop;
+  Info.Pragmas = {"#ifdef __clang__", "#pragma clang loop unroll(disable) vectorize(disable)",
+                  "#endif"};
+  return withInfo(Loop, std::move(Info));
+}
+
 NodeRef breakUnless(const NodeRef &Condition) { return ifThen(negated(Condition), breakLoop()); }
 
 NodeRef catchingBreaks(const NodeRef &Statement) {

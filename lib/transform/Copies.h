@@ -32,6 +32,10 @@ ir::NodeRef straightLine(const std::vector<Iteration> &Iterations, const ir::Nod
 /// loop is known to end there, the last of them is a loop.
 ir::NodeRef lastIterations(const PlainLoop &Loop, unsigned Most, bool Ends, ir::Piece Role);
 
+/// The loop, which runs only a few iterations, with a hint that keeps Clang from unrolling and
+/// vectorising it.
+ir::NodeRef markedCold(const ir::NodeRef &Loop);
+
 /// `if (!(Condition)) break;`
 ir::NodeRef breakUnless(const ir::NodeRef &Condition);
 /// The statement, in `do { } while (0)` if it holds a `break`.

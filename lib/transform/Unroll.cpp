@@ -146,9 +146,14 @@ private:
            (Count.Trips && *Count.Trips % Factor == 1);
   }
 
+  /// A compiler does well to unroll a remainder whose length it knows.
+  static NodeRef cold(const NodeRef &Remainder, const TripCount &Count) {
+    return Count.Trips ? Remainder : markedCold(Remainder);
+  }
+
   NodeRef epilog(const TripCount &Count) const {
     if (!isStraight(Count))
-      return Loop.rest(Piece::Remainder, duplicate(Loop.Body));
+      return cold(Loop.rest(Piece::Remainder, duplicate(Loop.Body)), Count);
     if (Count.Trips)
       return catchingBreaks(sequence({knownRemainder(*Count.Trips % Factor, true),
                                       discard(Loop.TestsFirst ? Loop.Condition : nullptr)}));
@@ -179,8 +184,8 @@ private:
       const NodeRef Step = discard(Loop.Condition);
       const NodeRef Body = duplicate(Loop.Body);
       WatchedPiece Prolog =
-          watchBreaks(Loop.piece(Piece::Remainder, Odd, Loop.Increment,
-                                 isEmpty(Step) ? Body : block({Step, unbraced(Body)})),
+          watchBreaks(cold(Loop.piece(Piece::Remainder, Odd, Loop.Increment,
+                                 isEmpty(Step) ? Body : block({Step, unbraced(Body)})), Count),
                       Count.StepsLast);
       Prolog.continueWith(Main);
       return Loop.assemble(std::move(Prolog.Statements));

@@ -15,7 +15,8 @@ struct Example {
 constexpr Example Examples[] = {
     {"unroll(4)", "for (int i = 0; i < n; i++) a[i] += b[i];",
      "int i = 0; for (; i < n - n % 4; i += 4) { a[i] += b[i]; a[i + 1] += b[i + 1]; "
-     "a[i + 2] += b[i + 2]; a[i + 3] += b[i + 3]; } for (; i < n; i++) a[i] += b[i];"},
+     "a[i + 2] += b[i + 2]; a[i + 3] += b[i + 3]; } #ifdef __clang__ "
+"#pragma clang loop unroll(disable) vectorize(disable) #endif for (; i < n; i++) a[i] += b[i];"},
     {"unroll(2)", "for (int i = 1; i < n; i++) a[i] = b[i - 1] + i + 1000;",
      "int i = 1; const int main_end = i < n ? n - (n - i) % 2 : i; for (; i < main_end; i += 2) { "
      "a[i] = b[i - 1] + i + 1000; a[i + 1] = b[i] + (i + 1) + 1000; } "
@@ -27,8 +28,7 @@ constexpr Example Examples[] = {
     {"unroll(2) assume(n % 2 == 0)", "for (int i = 0; i < n; i++) a[i]++;",
      "for (int i = 0; i < n; i += 2) { a[i]++; a[i + 1]++; }"},
     {"unroll(3)", "while (n > 0) { *a++ = *b++; n--; }",
-     "for (; n > 2; n -= 3) { *a++ = *b++; *a++ = *b++; *a++ = *b++; } "
-     "for (; n > 0; n--) { *a++ = *b++; }"},
+     "for (; n > 2; n -= 3) { *a++ = *b++; *a++ = *b++; *a++ = *b++; }"},
     {"unroll(2) remainder(prolog)", "for (int i = 0; i < n; i++) a[i]++;",
      "int i = 0; if (i < n && (n - i) % 2 != 0) { a[i]++; i++; } "
      "for (; i < n; i += 2) { a[i]++; a[i + 1]++; }"},
