@@ -179,7 +179,7 @@ private:
     const NodeRef Continue = Found.Continue;
     const std::size_t JumpsBefore = Jumps.size();
     const bool Unevaluated = N->Value.has_value() && !N->Does.any();
-    walkAll(N, Unevaluated ? Use::Locate : Use::Unknown);
+    walkAll(N, Unevaluated || showsUseOfCaptures(N) ? Use::Locate : Use::Unknown);
     if (N->is(Kind::Loop) || N->is(Kind::Switch) || N->is(Kind::Lambda))
       Found.Break = Break;
     if (N->is(Kind::Loop) || N->is(Kind::Lambda))
@@ -264,6 +264,12 @@ bool asksPrivateContainer(const NodeRef &Loaded) {
 }
 
 } // namespace
+
+bool showsUseOfCaptures(const NodeRef &N) {
+  return N->is(Kind::Lambda) && llvm::none_of(N->Children, [](const NodeRef &Capture) {
+           return Capture->is(Kind::Name) && Capture->Var->Reference;
+         });
+}
 
 Footprint footprintOf(const NodeRef &Code) { return Collector(Code).Found; }
 

@@ -34,6 +34,9 @@ struct Footprint {
 
 Footprint footprintOf(const ir::NodeRef &Code);
 
+/// It is a lambda with no capture like `&other = x`, so its body names what it changes.
+bool showsUseOfCaptures(const ir::NodeRef &N);
+
 /// It changes nothing and always gives a value. It may read memory.
 bool isPure(const ir::NodeRef &Expression);
 

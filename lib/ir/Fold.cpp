@@ -69,7 +69,8 @@ NodeRef trivialProduct(const NodeRef &N) {
     if (Factor == 1)
       return Other;
     const VariableRef Var = loadedVariable(Other);
-    const bool Recognised = bareValue(Other) == written(Other) && constantValue(Other) > MaxAnonymous;
+    const bool Recognised =
+        bareValue(Other) == written(Other) && constantValue(Other) > MaxAnonymous;
     if (Factor == 0 && !Recognised && (constantValue(Other) || (Var && !Var->Ty->Volatile)))
       return literal(0, N->Ty);
   }

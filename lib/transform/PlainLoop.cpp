@@ -176,6 +176,7 @@ PlainLoop plainLoopOf(const NodeRef &Loop, Context &Ctx) {
       refuse(Reason::NotCopyable, Label, "the loop cannot be copied: its header holds a label");
   }
   moveStaticsOut(Plain, Ctx);
+  privatizeCounters(Plain);
   if (const NodeRef Once = find(Plain.trip(), [](const NodeRef &N) { return !N->Unique.empty(); }))
     refuse(Reason::NotCopyable, Once, "the loop cannot be copied: it holds " + Once->Unique);
   Plain.Trip = analysis::footprintOf(Plain.trip());

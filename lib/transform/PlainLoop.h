@@ -45,6 +45,8 @@ PlainLoop plainLoopOf(const ir::NodeRef &Loop, Context &Ctx);
 /// The iterators of a range-for, written out.
 PlainLoop lowerRangeFor(const ir::NodeRef &Loop, const Context &Ctx);
 
+/// Clears Escapes for the variables of the init that no call can change after all.
+void privatizeCounters(PlainLoop &Loop);
 /// A loop without an increment, with the constant steps at the end of its body as one.
 PlainLoop withStepsInHeader(PlainLoop Loop);
 

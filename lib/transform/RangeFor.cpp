@@ -11,6 +11,8 @@
 #include "transform/PlainLoop.h"
 #include "transform/Statements.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace loopwright::transform {
 
 using namespace ir;
@@ -161,6 +163,9 @@ PlainLoop lowerRangeFor(const NodeRef &Loop, const Context &Ctx) {
   Statements.insert(!Statements.empty() && Statements.front()->Trailing ? Statements.begin() + 1
                                                                         : Statements.begin(),
                     Declaration);
+  // A `[[maybe_unused]]` is not part of the declaration's text.
+  if (Declaration->is(Kind::Declare) && !mentions(Loop->body(), Declaration->Var))
+    Statements.insert(llvm::find(Statements, Declaration) + 1, markUsed(Declaration->Var));
   Plain.Body = block(std::move(Statements));
   return Plain;
 }

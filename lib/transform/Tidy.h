@@ -1,7 +1,7 @@
 // Small rewrites that keep the meaning, and leave code as a person would have written it.
 #pragma once
 
-#include "ir/Node.h"
+#include "ir/Scope.h"
 
 namespace loopwright::transform {
 
@@ -15,8 +15,9 @@ ir::NodeRef foldDecided(const ir::NodeRef &Root);
 ir::NodeRef dropUnusedLocals(const ir::NodeRef &Root, const ir::NodeRef &Original);
 
 /// Adds `(void)x;` for each outer local that Original reads and Root does not, which would
-/// otherwise be a new warning.
-ir::NodeRef keepOuterLocalsUsed(const ir::NodeRef &Root, const ir::NodeRef &Original);
+/// otherwise be a new warning. With Around, not for one that is set in Root and read after it.
+ir::NodeRef keepOuterLocalsUsed(const ir::NodeRef &Root, const ir::NodeRef &Original,
+                                const ir::Scope *Around = nullptr);
 
 /// A loop's body with its `continue`s turned into `if` and `else`, without copying a statement.
 /// Null where that is not possible.

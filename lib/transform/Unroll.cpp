@@ -185,7 +185,8 @@ private:
       const NodeRef Body = duplicate(Loop.Body);
       WatchedPiece Prolog =
           watchBreaks(cold(Loop.piece(Piece::Remainder, Odd, Loop.Increment,
-                                 isEmpty(Step) ? Body : block({Step, unbraced(Body)})), Count),
+                                      isEmpty(Step) ? Body : block({Step, unbraced(Body)})),
+                           Count),
                       Count.StepsLast);
       Prolog.continueWith(Main);
       return Loop.assemble(std::move(Prolog.Statements));

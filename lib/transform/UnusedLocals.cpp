@@ -169,7 +169,11 @@ NodeRef dropUnusedLocals(const NodeRef &Root, const NodeRef &Original) {
   return Result;
 }
 
-NodeRef keepOuterLocalsUsed(const NodeRef &Root, const NodeRef &Original) {
+NodeRef keepOuterLocalsUsed(const NodeRef &Root, const NodeRef &Original, const Scope *Around) {
+  const NodeRef Loop = find(Original, [](const NodeRef &N) { return N->is(Kind::Loop); });
+  const auto IsResult = [&](const VariableRef &Var) {
+    return Around && Loop && mentions(Root, Var) && Around->isReadAfter(Var, Loop->Loop->Id);
+  };
   const Variables Used = usesOf(Root);
   const Variables Inner = analysis::footprintOf(Original).Declared;
   Nodes Statements = {Root};
@@ -178,7 +182,7 @@ NodeRef keepOuterLocalsUsed(const NodeRef &Root, const NodeRef &Original) {
       return Other->Borrowed && Other->Name == Var->Name;
     });
     if (!Used.contains(Var) && !Inner.contains(Var) && !Borrowed && !Var->Ty->Volatile &&
-        Var->Name != "this")
+        Var->Name != "this" && !IsResult(Var))
       Statements.push_back(markUsed(Var));
   }
   return Statements.size() == 1 ? Root : sequence(std::move(Statements));

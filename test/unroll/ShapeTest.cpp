@@ -16,7 +16,8 @@ constexpr Example Examples[] = {
     {"unroll(4)", "for (int i = 0; i < n; i++) a[i] += b[i];",
      "int i = 0; for (; i < n - n % 4; i += 4) { a[i] += b[i]; a[i + 1] += b[i + 1]; "
      "a[i + 2] += b[i + 2]; a[i + 3] += b[i + 3]; } #ifdef __clang__ "
-"#pragma clang loop unroll(disable) vectorize(disable) #endif for (; i < n; i++) a[i] += b[i];"},
+     "#pragma clang loop unroll(disable) vectorize(disable) #endif for (; i < n; i++) a[i] += "
+     "b[i];"},
     {"unroll(2)", "for (int i = 1; i < n; i++) a[i] = b[i - 1] + i + 1000;",
      "int i = 1; const int main_end = i < n ? n - (n - i) % 2 : i; for (; i < main_end; i += 2) { "
      "a[i] = b[i - 1] + i + 1000; a[i + 1] = b[i] + (i + 1) + 1000; } "
@@ -59,8 +60,8 @@ TEST(Shape, SimpleLoopsReadNaturally) {
   for (const auto &[Index, One] : llvm::enumerate(Examples)) {
     const std::string Name = "example" + std::to_string(Index);
     Text += "static void " + Name + "(int *a, const int *b, int n, int m) {\n" +
-            "  (void)b, (void)n, (void)m;\n#pragma loopwright " + One.Directive + "\n  " + One.Loop +
-            "\n}\n";
+            "  (void)b, (void)n, (void)m;\n#pragma loopwright " + One.Directive + "\n  " +
+            One.Loop + "\n}\n";
     const bool Even = llvm::StringRef(One.Directive).contains("assume");
     Calls += "    " + Name + (Even ? "(a, b, n & ~1, n % 2);\n" : "(a, b, n, n % 2);\n");
   }

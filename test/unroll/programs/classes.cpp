@@ -114,6 +114,33 @@ static void lifetimes(int n, int stop) {
     }
 }
 
+static void captures(int n) {
+  std::vector<int> seen;
+#pragma loopwright unroll(full)
+  for (int i = 0; i < 3; i++) {
+    const auto scaled = [&] { return i * n; };
+    seen.push_back(scaled());
+    seen.push_back(i);
+  }
+#pragma loopwright unroll(2) /* expect: tested */
+  for (int i = 0; i < 7; i++) {
+    const auto skip = [&] { i += seen[1] % 2; };
+    skip();
+    seen.push_back(i);
+  }
+#pragma loopwright unroll(2) /* expect: tested */
+  for (int i = 0; i < 7; i++) {
+    const auto skip = [&same = i] { same++; };
+    skip();
+    seen.push_back(i);
+  }
+#pragma loopwright unroll(2)
+  for ([[maybe_unused]] int value : seen)
+    h++;
+  for (int value : seen)
+    mix(value);
+}
+
 static void pick(long value) { std::printf("%ld ", value); }
 static void pick(const char *) { mix(-1); }
 static void pick(int &&value) { mix(value + 1000); }
@@ -182,6 +209,7 @@ int main() {
     ranges(n);
     lifetimes(n, n / 2);
     overloads();
+    captures(n);
     generic(squares(n));
     generic(pair);
     fixed<2>(n);
