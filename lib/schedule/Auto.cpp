@@ -1,0 +1,7 @@
+#include "schedule/Auto.h"
+
+namespace loopwright::schedule {
+
+std::vector<Proposal> propose(transform::Nest) { return {}; }
+
+} // namespace loopwright::schedule

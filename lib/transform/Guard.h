@@ -1,0 +1,16 @@
+// The guard's tests on addresses.
+#pragma once
+
+#include "transform/Arithmetic.h"
+
+namespace loopwright::transform {
+
+/// Statements that leave Flag true only if all the pairs are apart; it is true before them. They
+/// compare addresses as integers, and so form no pointer. They may add to the conditions.
+ir::Nodes testApart(const std::vector<analysis::Apart> &Pairs, const ir::VariableRef &Flag,
+                    Conditions &Guard);
+
+/// "c is apart from a, b", for the report.
+std::string describeApart(const std::vector<analysis::Apart> &Pairs);
+
+} // namespace loopwright::transform
