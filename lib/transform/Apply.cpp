@@ -136,6 +136,7 @@ private:
         NodeRef Code = Result;
         Step Own = stepFor(Index, Loop, true, Code);
         const NodeRef Before = Code;
+ Own.Ctx.Untouched = Clauses.empty() ? Code : nullptr;
         for (const Clause &What : Own.Clauses)
           if (engineOf(What) == Engine::InOrder) {
             Code = applyInOrder(Code, What, Own.Ids, false, Own.Ctx);

@@ -65,10 +65,11 @@ void Conditions::add(const Formula &Check) {
   const NodeRef Test = Arithmetic(Site{&Known}, *this, None).test(Check);
   if (Test->Synthetic && Test->Value == 0)
     refuse(Reason::NeedsGuard, nullptr, "the run-time check that this needs could never hold");
-  if (Test->Synthetic && Test->Value)
-    return;
-  Written.push_back(Test);
-  Known.Checks.push_back(Check);
+  if (!Test->Synthetic || !Test->Value)
+    Written.emplace_back(Check, Test);
+  // Also where the others imply it: intervals see only what is stated.
+  if (llvm::none_of(Known.Checks, [&](const Formula &Old) { return Old.Parts.empty() && Old.Is == Check.Is && Old.Value == Check.Value; }))
+    Known.Checks.push_back(Check);
 }
 
 void Conditions::secure(const NodeRef &Leaf) {
@@ -140,11 +141,12 @@ void Arithmetic::cap(const Monomial &Factors, Wide Limit) {
     const Wide Half = maximumOf(*integerType(At.Nest->Language->widestType(true)->bits() / 2, true));
     cap(Monomial(Factors.begin(), Factors.end() - 1), Half);
     cap({Factors.back()}, Half);
-    if (magnitude(At.intervalOf(Product)) <= Limit + 1)
+    if (const Wide Size = magnitude(At.intervalOf(Product)); Size <= Limit + 1 || Size > 2 * Half * Half)
       return;
   }
   if (At.Nest->canEvaluate(Product) && (Factors.size() > 1 || Factors[0]->Leaf)) {
-    Guard.add(atLeastZero(Limit - Product) && atLeastZero(Limit + Product));
+    const bool Positive = Site{At.Nest}.implies(Product);
+    Guard.add(atLeastZero(Limit - Product) && atLeastZero(Positive ? Product : Limit + Product));
     return;
   }
   std::vector<Poly> Sources = Factors[0]->Operands;
@@ -315,6 +317,17 @@ NodeRef Arithmetic::compare(Op Operator, const Poly &A, const Poly &B) {
                             Language.widestType(false)})
     if (NodeRef Result = tryCompare(Operator, A, B, Ty))
       return Result;
+  // No type holds both a huge unsigned value and a negative one, so the sign is tested first.
+  for (const auto &[Signed, Other, IsLeft] : {std::tuple(A, B, true), std::tuple(B, A, false)}) {
+    const Formula Positive = atLeastZero(Signed);
+    if (!At.implies(Other) || !fitsThroughout(Signed, *Language.widestType(true), false))
+      continue;
+    if (const NodeRef Rest = under(Positive).tryCompare(Operator, A, B, Language.widestType(false))) {
+      const bool Below = Operator == Op::Less || Operator == Op::LessEqual;
+      return Operator != Op::Equal && Below == IsLeft ? binary(Op::Or, test(!Positive), Rest)
+                                                      : binary(Op::And, test(Positive), Rest);
+    }
+  }
   cap(A);
   cap(B);
   return tryCompare(Operator, A, B, Language.widestType(true));
@@ -385,6 +398,9 @@ NodeRef Arithmetic::lowered(const NodeRef &Expression) {
       return N->Implicit ? convert(N->Ty, Value) : cast(N->Ty, Value);
     }
     const Poly Difference = read(N->child(0)) - read(N->child(1));
+    // A counter outside its loop has no bounds that a sum could be shown to respect.
+    if (const VariableRef Var = loadedVariable(N->child(0)); Var && At.Nest->Reassigned.count(Var))
+      return compare(N->Operator, Poly::of(Var), At.simplified(read(N->child(1))));
     if (N->Operator == Op::Equal)
       return test(isZero(Difference));
     const bool Strict = N->Operator == Op::Less || N->Operator == Op::Greater;

@@ -17,7 +17,7 @@ public:
 
   /// The nest's premises, whose Checks are those written so far.
   analysis::Premises Known;
-  ir::Nodes Written;
+  std::vector<std::pair<analysis::Formula, ir::NodeRef>> Written;
 };
 
 /// Locals that hold values which would be long to repeat.

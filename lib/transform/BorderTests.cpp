@@ -297,7 +297,7 @@ private:
       LoopTests.insert(N->condition());
     const NodeRef Result = Header ? N : Walk.descend(N);
     const Site &At = Walk.Here;
-    if (Header || (N->Spelled && !N->Spelled->Mentions.empty()))
+    if (Header)
       return Result;
     if (Result->is(Kind::Binary) && isComparison(Result->Operator))
       return comparison(N, Result, At);

@@ -99,9 +99,10 @@ Nest::Finished Nest::finish(llvm::function_ref<NodeRef(const NodeRef &)> Afterwa
     Fast = block({Fast});
 
   Statements = Preamble;
-  Nodes Tests = Guard.Written;
+  Nodes Tests;
+ llvm::append_range(Tests, llvm::make_second_range(Guard.Written));
   const bool OnlyRuns = Addresses.empty() && Requires.empty() && !ResumeAt && Runs &&
-                        Guard.Known.Checks.size() == 1 && Guard.Known.Checks[0].Value == *Runs;
+                        Tests.size() == 1 && Guard.Written[0].first.Value == *Runs;
   std::string Text = OnlyRuns || Tests.empty() ? "" : emit::describe(allOf(Tests));
   if (!Addresses.empty())
     Text += (Text.empty() ? "" : " && ") + describeApart(Facts.Separate);

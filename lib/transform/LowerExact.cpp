@@ -59,6 +59,8 @@ private:
     const NodeRef Init = Begin.lowered(Loop->init());
     Poly Limit = Walk.Here.simplified(End.read(Form.Bound));
     Op Comparison = Form.Comparison;
+    if (!Counter->Ty->Signed && Comparison == Op::Less)
+      Limit = Walk.Here.simplified(maxOf(Limit, 0));
     // `i <= n` and `i >= 0` read better than `i < n + 1` and `i > -1`, and cannot overflow.
     const Wide Forward = Comparison == Op::Less ? 1 : -1;
     if (Limit.constantTerm() == Forward && (Limit - Forward == 0 ? Forward < 0 : !Limit.constant()) &&
@@ -68,8 +70,9 @@ private:
       Comparison = Forward > 0 ? Op::LessEqual : Op::GreaterEqual;
     }
     End.remember(Limit);
+    const bool Positive = Start && Forward > 0 && Walk.Here.implies(Begin.read(Start));
     const NodeRef Condition =
-        Arithmetic(Walk.Here, Guard, Locals).compare(Comparison, Poly::of(Counter), Limit);
+        Arithmetic(Walk.Here.assuming(Positive ? atLeastZero(Poly::of(Counter)) : always()), Guard, Locals).compare(Comparison, Poly::of(Counter), Limit);
     Nodes Statements = std::exchange(Locals.Declarations, {});
 
     InHeader.insert({Loop->init(), Loop->condition()});

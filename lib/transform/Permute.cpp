@@ -103,8 +103,9 @@ private:
         Change, "'skew' may make it legal");
     const Site Between = Outer.inside();
     const Range &Values = Inner.Values;
-    const auto Unmovable = [&](const NodeRef &Leaf) {
-      return !(Leaf->is(Kind::Load) && Between.counters().count(loadedVariable(Leaf))) &&
+    const Variables Counters = Inner.inside().counters();
+ const auto Unmovable = [&](const NodeRef &Leaf) {
+      return !(Leaf->is(Kind::Load) && Counters.count(loadedVariable(Leaf))) &&
              !Whole.Facts.conditionsToEvaluate(Leaf);
     };
     std::vector<Poly> Conditions;
