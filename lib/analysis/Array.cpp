@@ -19,7 +19,8 @@ NodeRef Array::rowHolder(const Poly &Row) const {
   for (const auto &[Index, Next] : llvm::enumerate(llvm::drop_end(ToRow))) {
     if (Next.Is == Step::Form::Element) {
       const bool Counted = Holder->Ty->is(TypeKind::Container);
-      Holder = subscript(Holder, (Index == RowStep ? Row : Next.Index).as(integerType(64, !Counted)));
+      Holder =
+          subscript(Holder, (Index == RowStep ? Row : Next.Index).as(integerType(64, !Counted)));
       continue;
     }
     Node Member = *Next.Written;

@@ -18,14 +18,15 @@ Side opposite(Side Which) { return Which == Side::Upper ? Side::Lower : Side::Up
 /// guard gets to test the sign that it is written with.
 std::optional<bool> signOf(const Poly &Factor, const Site &At) {
   for (const int Sign : {1, -1})
-    if (const auto Constant = Factor.constant(); Constant ? *Constant * Sign >= 0
-                                                          : At.implies(Factor * Sign))
+    if (const auto Constant = Factor.constant();
+        Constant ? *Constant * Sign >= 0 : At.implies(Factor * Sign))
       return Sign > 0;
   const auto &[Lead, Coefficient] = *Factor.terms().begin();
   const bool Positive = Coefficient > 0;
-  const bool Holds = Factor.terms().size() == 1
-                         ? llvm::all_of(Lead, [&](const AtomRef &A) { return At.require(polyOf(A)); })
-                         : At.require(Positive ? Factor : -Factor);
+  const bool Holds =
+      Factor.terms().size() == 1
+          ? llvm::all_of(Lead, [&](const AtomRef &A) { return At.require(polyOf(A)); })
+          : At.require(Positive ? Factor : -Factor);
   return Holds ? std::optional(Positive) : std::nullopt;
 }
 

@@ -181,17 +181,16 @@ bool Dependences::guardAgainst(const Formula &Violation, const Reference &First)
   Formula Ordinary = Guard && First.At.known();
   for (const Range &Loop : First.At.Loops)
     if (!Loop.maxTrips())
-      Ordinary = std::move(Ordinary) &&
-                 atLeastZero(withValues(Loop.runs()) - (ordinaryTripsFor(First) - 1) * Loop.stride());
+      Ordinary = std::move(Ordinary) && atLeastZero(withValues(Loop.runs()) -
+                                                    (ordinaryTripsFor(First) - 1) * Loop.stride());
   if (!isSatisfiable(Ordinary))
     return false;
   Nest.Checks.push_back(Guard);
   return true;
 }
 
-void Dependences::explain(const Reference &First, const Reference &Second,
-                          const Formula &Violation, const std::string &Change,
-                          std::string Advice) const {
+void Dependences::explain(const Reference &First, const Reference &Second, const Formula &Violation,
+                          const std::string &Change, std::string Advice) const {
   const auto Quoted = [](const Reference &Of) { return "'" + emit::describe(Of.Lvalue) + "'"; };
   std::vector<Note> Notes = {
       {placeOf(Second.Lvalue), Quoted(Second) + (Second.Writes ? " is written" : " is read") +
@@ -200,16 +199,15 @@ void Dependences::explain(const Reference &First, const Reference &Second,
       (First.Object != Second.Object || First.Lvalue->Accessed->isRows() ||
        !First.Subscripts.front()))
     refuse(Reason::Aliasing, First.Lvalue,
-           First.Lvalue->Accessed->Tangled + "; assume(noalias) or assume(independent) would allow " +
-               Change,
+           First.Lvalue->Accessed->Tangled +
+               "; assume(noalias) or assume(independent) would allow " + Change,
            Notes);
   std::vector<std::string> Distances;
   for (std::size_t Level = 0; Level < sharedLoops(First, Second); ++Level) {
     const auto Least = minimumWhere(Violation, ahead(First, Level));
     const auto Most = minimumWhere(Violation, -ahead(First, Level));
-    Distances.push_back(Least && Most && *Least == -*Most
-                            ? toString(*Least / loop(First, Level).stride())
-                            : "*");
+    Distances.push_back(
+        Least && Most && *Least == -*Most ? toString(*Least / loop(First, Level).stride()) : "*");
   }
   const auto IsUnknown = [](const Reference &Of) {
     return llvm::any_of(Of.Subscripts, [&](const std::optional<Poly> &Subscript) {

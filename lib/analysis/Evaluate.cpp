@@ -132,7 +132,8 @@ private:
   }
 
   static Value ring(const NodeRef &N, const Value &A, Op Operator, const Value &B) {
-    const Poly Is = Operator == Op::Mul ? A.Is * B.Is : A.Is + B.Is * (Operator == Op::Add ? 1 : -1);
+    const Poly Is =
+        Operator == Op::Mul ? A.Is * B.Is : A.Is + B.Is * (Operator == Op::Add ? 1 : -1);
     return joined(Is, A, B, N->Ty->Wraps);
   }
 

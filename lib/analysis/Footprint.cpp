@@ -273,7 +273,11 @@ bool showsUseOfCaptures(const NodeRef &N) {
 
 Footprint footprintOf(const NodeRef &Code) { return Collector(Code).Found; }
 
-bool isPure(const NodeRef &Expression) { return isPure(Collector(Expression)); }
+bool isPure(const NodeRef &Expression) {
+  // Naming an object does nothing to it.
+  return isPure(
+      Collector(Expression && Expression->Ty ? cast(voidType(), Expression) : Expression));
+}
 
 bool typesMayAlias(const NodeRef &A, const NodeRef &B, const Dialect &Language) {
   const NodeRef First = bare(A);

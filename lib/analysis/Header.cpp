@@ -15,7 +15,8 @@ namespace {
 /// The expression under conversions that keep at least this many of its low bits.
 NodeRef underWideCasts(const NodeRef &Expression, unsigned Bits) {
   NodeRef N = bare(Expression);
-  while (N->is(Kind::Cast) && (N->Ty->is(TypeKind::Exact) || (N->Ty->is(TypeKind::Integer) && N->Ty->bits() >= Bits)) &&
+  while (N->is(Kind::Cast) &&
+         (N->Ty->is(TypeKind::Exact) || (N->Ty->is(TypeKind::Integer) && N->Ty->bits() >= Bits)) &&
          N->child(0)->Ty->isIntegral())
     N = bare(N->child(0));
   return N;

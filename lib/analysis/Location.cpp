@@ -116,7 +116,8 @@ std::optional<Location> locateTarget(const NodeRef &Pointer, const Site &At) {
   }
   if (N->is(Kind::Unary, Op::AddressOf)) {
     const NodeRef Object = bare(N->child(0));
-    const bool Indexed = Object->is(Kind::Subscript) && !Object->child(0)->Ty->is(TypeKind::Pointer);
+    const bool Indexed =
+        Object->is(Kind::Subscript) && !Object->child(0)->Ty->is(TypeKind::Pointer);
     return Indexed ? within(locate(Object, At), Object->child(0)->Ty) : locate(Object, At);
   }
   if (N->is(Kind::Data) || (N->is(Kind::Cast) && N->child(0)->Ty->is(TypeKind::Array)))

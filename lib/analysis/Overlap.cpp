@@ -54,12 +54,12 @@ bool cannotHost(const Array &Storage, const Array &Other) {
 }
 
 bool areDistinct(const Array &A, const Array &B, const Distinctions &Given, const Premises &Nest) {
-  const bool Assumed = Given.All || llvm::any_of(Given.Named, [&](const auto &Names) {
-                         const bool First = llvm::is_contained(Names, A.Name);
-                         const bool Second = llvm::is_contained(Names, B.Name);
-                         return Names.size() == 1 ? First != Second
-                                                  : First && Second && A.Name != B.Name;
-                       });
+  const bool Assumed =
+      Given.All || llvm::any_of(Given.Named, [&](const auto &Names) {
+        const bool First = llvm::is_contained(Names, A.Name);
+        const bool Second = llvm::is_contained(Names, B.Name);
+        return Names.size() == 1 ? First != Second : First && Second && A.Name != B.Name;
+      });
   return Assumed || isSealed(A, Nest) || isSealed(B, Nest) || (isOwnObject(A) && isOwnObject(B)) ||
          isRestrictedFrom(A, B) || isRestrictedFrom(B, A) || cannotHost(A, B) || cannotHost(B, A);
 }
@@ -110,8 +110,8 @@ bool findRows(const UsedArray &Used, const Premises &Nest) {
     return false;
   Memory.RowStep = *Varying.begin();
   if (Memory.RowStep == 0 && Memory.Base->is(Kind::Data)) {
-    const NodeRef Count = make(
-        {.Is = Kind::Size, .Ty = integerType(64, false), .Children = {Memory.Base->child(0)}});
+    const NodeRef Count =
+        make({.Is = Kind::Size, .Ty = integerType(64, false), .Children = {Memory.Base->child(0)}});
     Memory.Rows = Span{0, Poly::leaf(Count) - 1};
     return true;
   }

@@ -30,7 +30,8 @@ bool dependsOnlyOn(const NodeRef &N, Predicate AllowsName, Predicate AllowsRead)
     return AllowsName(N);
   // The survey has shown that what an accessor reads on the way to its element stays the same.
   if (N->is(Kind::Access))
-    return bare(N)->is(Kind::Call) ? llvm::all_of(bare(N)->Children, Allowed) : Allowed(N->child(0));
+    return bare(N)->is(Kind::Call) ? llvm::all_of(bare(N)->Children, Allowed)
+                                   : Allowed(N->child(0));
   if (const NodeRef Object = objectReadBy(N); Object && !AllowsRead(Object))
     return false;
   if (N->is(Kind::Call) && (N->Callee->Summary ? !Allowed(inlined(N)) : N->Callee->Does.any()))
@@ -91,9 +92,8 @@ NodeRef objectReadBy(const NodeRef &N) {
 }
 
 Variables reassignedIn(const NodeRef &Code) {
-  const NodeRef WithoutDeclarations = rewriteUp(Code, [](const NodeRef &N) {
-    return N->is(Kind::Declare) ? evaluate(N->child(0)) : N;
-  });
+  const NodeRef WithoutDeclarations = rewriteUp(
+      Code, [](const NodeRef &N) { return N->is(Kind::Declare) ? evaluate(N->child(0)) : N; });
   Variables Written = footprintOf(WithoutDeclarations).Written;
   // Storing through a reference leaves it bound to the same object.
   Written.remove_if([](const VariableRef &Var) { return Var->Reference; });

@@ -49,9 +49,10 @@ void note(const NodeRef &Part, const std::vector<Poly> &Conditions, Premises &Ne
   }
   if (N->is(Kind::Call) && N->Callee->Summary)
     return note(inlined(N), Conditions, Nest);
-  const bool Chooses = N->is(Kind::Conditional) || N->is(Kind::Binary, Op::And) ||
-                       N->is(Kind::Binary, Op::Or);
-  for (const NodeRef &Child : llvm::ArrayRef(N->Children).take_front(Chooses ? 1 : N->Children.size()))
+  const bool Chooses =
+      N->is(Kind::Conditional) || N->is(Kind::Binary, Op::And) || N->is(Kind::Binary, Op::Or);
+  for (const NodeRef &Child :
+       llvm::ArrayRef(N->Children).take_front(Chooses ? 1 : N->Children.size()))
     note(Child, Conditions, Nest);
 }
 

@@ -229,9 +229,7 @@ Formula factsAbout(const Poly &P, const Formula &Known, const Intervals &Ranges)
   return Facts;
 }
 
-bool hasProduct(const Poly &P) {
-  return !P.terms().empty() && P.terms().begin()->first.size() > 1;
-}
+bool hasProduct(const Poly &P) { return !P.terms().empty() && P.terms().begin()->first.size() > 1; }
 
 } // namespace
 
@@ -305,8 +303,9 @@ Poly decided(const Poly &P, llvm::function_ref<bool(const Poly &)> Holds) {
     if (Single->Is == Atom::Form::FloorDiv)
       return rebuilt(*Single, Operands);
     const bool Select = Single->Is == Atom::Form::Select;
-    const Poly Test = Select ? Operands[0]
-                             : (Operands[0] - Operands[1]) * (Single->Is == Atom::Form::Max ? 1 : -1);
+    const Poly Test = Select
+                          ? Operands[0]
+                          : (Operands[0] - Operands[1]) * (Single->Is == Atom::Form::Max ? 1 : -1);
     if (Holds(Test))
       return Operands[Operands.size() - 2];
     return Holds(-Test - (Select ? 1 : 0)) ? Operands.back() : rebuilt(*Single, Operands);

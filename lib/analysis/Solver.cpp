@@ -180,8 +180,8 @@ std::optional<Wide> minimumWhere(const Formula &F, const Poly &P) {
   Problem Question;
   Question.declare(F);
   Question.declare(P);
-  return Problem::integerOf(isl_pw_aff_min_val(
-      isl_pw_aff_intersect_domain(Question.functionOf(P), Question.setOf(F))));
+  return Problem::integerOf(
+      isl_pw_aff_min_val(isl_pw_aff_intersect_domain(Question.functionOf(P), Question.setOf(F))));
 }
 
 Formula project(const Formula &F, LeafPredicate Keep, const Formula &Context) {

@@ -26,10 +26,11 @@ void collectReads(const NodeRef &Code, Reads &Found) {
       collectReads(inlined(N), Found);
     const NodeRef Object = objectReadBy(N);
     if (Object && isInMemory(Object))
-      Found.try_emplace(Object, N->is(Kind::Load) ? Object
-                                                  : make({.Is = Kind::Size,
-                                                          .Ty = integerType(64, false),
-                                                          .Children = {Object}}));
+      Found.try_emplace(
+          Object,
+          N->is(Kind::Load)
+              ? Object
+              : make({.Is = Kind::Size, .Ty = integerType(64, false), .Children = {Object}}));
   });
 }
 
@@ -68,7 +69,8 @@ public:
       return Walk.descend(N);
     }).visit(Tree);
     if (Uses.size() > MaxUses)
-      refuse(Reason::Limit, Tree, "the nest has more than " + std::to_string(MaxUses) + " accesses");
+      refuse(Reason::Limit, Tree,
+             "the nest has more than " + std::to_string(MaxUses) + " accesses");
     group();
   }
 
@@ -133,7 +135,8 @@ private:
 
   void record(const NodeRef &Object, bool Stores, const Site &At, const Path *Position) {
     const VariableRef Var = namedVariable(Object);
-    const bool PlainVariable = Var && !Var->Escapes && (Var->Ty->isScalar() || Var->Ty->is(TypeKind::Container));
+    const bool PlainVariable =
+        Var && !Var->Escapes && (Var->Ty->isScalar() || Var->Ty->is(TypeKind::Container));
     if (PlainVariable && !Var->Ty->is(TypeKind::Container))
       return;
     const NodeRef Typed =
@@ -163,11 +166,14 @@ private:
   void rebaseFixedRows() {
     const auto PointerOf = [](const Location &Where) {
       const NodeRef &Holder = stepsToRow(Where).back().Written;
-      return Holder->Ty->is(TypeKind::Pointer)
-                 ? load(Holder)
-                 : make({.Is = Kind::Data, .Ty = pointerTo(Holder->Ty->Element), .Children = {Holder}});
+      return Holder->Ty->is(TypeKind::Pointer) ? load(Holder)
+                                               : make({.Is = Kind::Data,
+                                                       .Ty = pointerTo(Holder->Ty->Element),
+                                                       .Children = {Holder}});
     };
-    const auto InRows = [](const Use &Each) { return Each.Where && !stepsToRow(*Each.Where).empty(); };
+    const auto InRows = [](const Use &Each) {
+      return Each.Where && !stepsToRow(*Each.Where).empty();
+    };
     std::set<NodeRef, ByMeaning> Moving;
     for (const Use &Each : Uses)
       if (InRows(Each) && !Nest.isInvariant(PointerOf(*Each.Where)))

@@ -244,12 +244,14 @@ NodeRef nodeAt(NodeRef Root, llvm::ArrayRef<unsigned> Position) {
   return Root;
 }
 
-NodeRef replacedAt(const NodeRef &Root, llvm::ArrayRef<unsigned> Position, const NodeRef &Statement) {
+NodeRef replacedAt(const NodeRef &Root, llvm::ArrayRef<unsigned> Position,
+                   const NodeRef &Statement) {
   if (Position.empty())
     return Statement;
-  const NodeRef Result =
-      withChild(Root, Position[0], replacedAt(Root->child(Position[0]), Position.drop_front(), Statement));
-  return Position.size() == 1 && Result->is(Kind::Block) && !Result->Flat ? block(Result->Children) : Result;
+  const NodeRef Result = withChild(
+      Root, Position[0], replacedAt(Root->child(Position[0]), Position.drop_front(), Statement));
+  return Position.size() == 1 && Result->is(Kind::Block) && !Result->Flat ? block(Result->Children)
+                                                                          : Result;
 }
 
 Site inside(const NodeRef &Loop, const Range &Values, Site Before) {

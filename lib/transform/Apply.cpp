@@ -60,17 +60,22 @@ public:
 private:
   std::vector<std::size_t> requestsFor(const NodeRef &N) const {
     std::vector<std::size_t> Open;
-    if (const auto Found = N->is(Kind::Loop) ? ByLoop.find(N->Loop->Id) : ByLoop.end(); Found != ByLoop.end())
-      llvm::copy_if(Found->second, std::back_inserter(Open), [&](std::size_t Index) { return !Refused.contains(Index); });
+    if (const auto Found = N->is(Kind::Loop) ? ByLoop.find(N->Loop->Id) : ByLoop.end();
+        Found != ByLoop.end())
+      llvm::copy_if(Found->second, std::back_inserter(Open),
+                    [&](std::size_t Index) { return !Refused.contains(Index); });
     return Open;
   }
 
   /// The statement, and if it is a loop with `fuse`, all up to the last loop that joins it.
   Nodes fusedWith(Nodes::const_iterator First, Nodes::const_iterator End) const {
-    const auto Fuses = [&](std::size_t Index) { return has(Requests[Index].What.Clauses, ClauseKind::Fuse); };
+    const auto Fuses = [&](std::size_t Index) {
+      return has(Requests[Index].What.Clauses, ClauseKind::Fuse);
+    };
     auto Last = First;
     while (llvm::any_of(requestsFor(*Last), Fuses)) {
-      const auto Next = std::find_if(Last + 1, End, [](const NodeRef &N) { return !N->is(Kind::Trivia); });
+      const auto Next =
+          std::find_if(Last + 1, End, [](const NodeRef &N) { return !N->is(Kind::Trivia); });
       if (Next == End || !(*Next)->is(Kind::Loop))
         break;
       Last = Next;
@@ -87,7 +92,8 @@ private:
       Outcomes[Index] = {.Is = Status::Refused, .Refused = Why};
   }
 
-  void accept(std::size_t Index, const std::string &Clauses, const std::string &Guard, const std::vector<std::string> &Remarks) {
+  void accept(std::size_t Index, const std::string &Clauses, const std::string &Guard,
+              const std::vector<std::string> &Remarks) {
     Changed = true;
     Outcome &Own = Outcomes[Index];
     const auto Extend = [](std::string &List, const std::string &More) {
@@ -112,19 +118,28 @@ private:
     LoopInfo Info = *Own->Loop;
     for (const std::size_t Index : Found->second) {
       const directive::Directive &What = Requests[Index].What;
-      const bool Stays = What.From == directive::Origin::Foreign || (Limits.KeepRefused && Outcomes[Index].Refused);
-      if (Refused.contains(Index) && Stays && !What.Source.empty() && !llvm::is_contained(Info.Pragmas, What.Source))
+      const bool Stays = What.From == directive::Origin::Foreign ||
+                         (Limits.KeepRefused && Outcomes[Index].Refused);
+      if (Refused.contains(Index) && Stays && !What.Source.empty() &&
+          !llvm::is_contained(Info.Pragmas, What.Source))
         Info.Pragmas.insert(Info.Pragmas.begin(), What.Source);
     }
-    return Info.Pragmas == Own->Loop->Pragmas ? Result : analysis::replacedAt(Result, Places.back(), withInfo(Own, Info));
+    return Info.Pragmas == Own->Loop->Pragmas
+               ? Result
+               : analysis::replacedAt(Result, Places.back(), withInfo(Own, Info));
   }
 
   /// Reads the request's settings, which may change the code.
   Step stepFor(std::size_t Index, const NodeRef &Loop, bool Outermost, NodeRef &Code) const {
-    Step Own{Index, Requests[Index].What.Clauses, loopIdsIn(Loop), Outermost, {Around, Limits, Loop->Loop->Id}};
+    Step Own{Index,
+             Requests[Index].What.Clauses,
+             loopIdsIn(Loop),
+             Outermost,
+             {Around, Limits, Loop->Loop->Id}};
     Code = applySettings(Code, Own.Clauses, Own.Ctx);
     if (Own.Ctx.Given.Accumulators > 1 && engineOf(Own.Clauses) == Engine::Setting)
-      Own.Clauses.push_back({ClauseKind::Unroll, {{"", std::to_string(Own.Ctx.Given.Accumulators)}}});
+      Own.Clauses.push_back(
+          {ClauseKind::Unroll, {{"", std::to_string(Own.Ctx.Given.Accumulators)}}});
     return Own;
   }
 
@@ -136,7 +151,7 @@ private:
         NodeRef Code = Result;
         Step Own = stepFor(Index, Loop, true, Code);
         const NodeRef Before = Code;
- Own.Ctx.Untouched = Clauses.empty() ? Code : nullptr;
+        Own.Ctx.Untouched = Clauses.empty() ? Code : nullptr;
         for (const Clause &What : Own.Clauses)
           if (engineOf(What) == Engine::InOrder) {
             Code = applyInOrder(Code, What, Own.Ids, false, Own.Ctx);
@@ -211,11 +226,15 @@ private:
       for (const schedule::Proposal &Each : schedule::propose(Prepared))
         try {
           Own.Clauses = Each.Clauses;
-          const Applied Done = applySteps(Loop, {Own}, [](const NodeRef &Fast) { return Fast; }, &Prepared);
+          const Applied Done =
+              applySteps(Loop, {Own}, [](const NodeRef &Fast) { return Fast; }, &Prepared);
           std::vector<Clause> All;
-          llvm::copy_if(Asked.Clauses, std::back_inserter(All), [](const Clause &What) { return engineOf(What) == Engine::Setting; });
+          llvm::copy_if(Asked.Clauses, std::back_inserter(All),
+                        [](const Clause &What) { return engineOf(What) == Engine::Setting; });
           llvm::append_range(All, Each.Clauses);
-          const std::string Place = Own.Ctx.LoopId == Asked.Ctx.LoopId ? "" : "line " + std::to_string(Loop->Where.Line) + ": ";
+          const std::string Place = Own.Ctx.LoopId == Asked.Ctx.LoopId
+                                        ? ""
+                                        : "line " + std::to_string(Loop->Where.Line) + ": ";
           accept(Index, Place + toString(All), Done.Guard, {Place + Each.Gain});
           return marked(Done.Statement, toString(All));
         } catch (const Blame &Failure) {
@@ -226,7 +245,8 @@ private:
       Obstacle = Why.Message;
     }
     if (!Obstacle.empty())
-      Outcomes[Index].Remarks.push_back("line " + std::to_string(Loop->Where.Line) + ": " + Obstacle);
+      Outcomes[Index].Remarks.push_back("line " + std::to_string(Loop->Where.Line) + ": " +
+                                        Obstacle);
     const auto Inner = [&](const NodeRef &N) -> NodeRef {
       if (N->is(Kind::Macro) || (N->is(Kind::Loop) && !requestsFor(N).empty()))
         return rewrite(N);
@@ -237,7 +257,9 @@ private:
 
   NodeRef rewriteAutomatically(const NodeRef &Loop, std::size_t Index) {
     // The user's own directives inside the nest take precedence.
-    const bool HasOthers = requestsFor(Loop).size() > 1 || find(Loop->body(), [&](const NodeRef &N) { return !requestsFor(N).empty(); });
+    const bool HasOthers =
+        requestsFor(Loop).size() > 1 ||
+        find(Loop->body(), [&](const NodeRef &N) { return !requestsFor(N).empty(); });
     try {
       if (HasOthers)
         refuse(Reason::Shape, Loop, "other directives in the nest take precedence");
@@ -261,13 +283,16 @@ private:
       Engine Needed = Engine::Setting;
       for (const std::size_t Index : Open)
         Needed = std::max(Needed, engineOf(Requests[Index].What.Clauses));
-      const auto Auto = llvm::find_if(Open, [&](std::size_t Index) { return has(Requests[Index].What.Clauses, ClauseKind::Auto); });
+      const auto Auto = llvm::find_if(Open, [&](std::size_t Index) {
+        return has(Requests[Index].What.Clauses, ClauseKind::Auto);
+      });
       if (Loops.size() > 1 && fusedWith(Loops.begin(), Loops.end()).size() < Loops.size())
         return rewrite(sequence(Loops));
       if (Auto != Open.end())
         Result = rewriteAutomatically(Loop, *Auto);
       else
-        Result = Needed >= Engine::Ranges ? rewriteNest(Loops, Needed == Engine::Reorders) : rewriteInOrder(Loop);
+        Result = Needed >= Engine::Ranges ? rewriteNest(Loops, Needed == Engine::Reorders)
+                                          : rewriteInOrder(Loop);
     }
     return withRefusedPragmas(Result, Loop);
   }

@@ -68,7 +68,9 @@ void Conditions::add(const Formula &Check) {
   if (!Test->Synthetic || !Test->Value)
     Written.emplace_back(Check, Test);
   // Also where the others imply it: intervals see only what is stated.
-  if (llvm::none_of(Known.Checks, [&](const Formula &Old) { return Old.Parts.empty() && Old.Is == Check.Is && Old.Value == Check.Value; }))
+  if (llvm::none_of(Known.Checks, [&](const Formula &Old) {
+        return Old.Parts.empty() && Old.Is == Check.Is && Old.Value == Check.Value;
+      }))
     Known.Checks.push_back(Check);
 }
 
@@ -125,7 +127,8 @@ bool Arithmetic::fitsThroughout(const Poly &P, const Type &Ty, bool ResultFits) 
         return false;
     }
     Partial += Product * Coefficient;
-    if (Size > maximumOf(Ty) || (!(ResultFits && Product * Size == P) && !At.fits(Product * Size, Ty)) ||
+    if (Size > maximumOf(Ty) ||
+        (!(ResultFits && Product * Size == P) && !At.fits(Product * Size, Ty)) ||
         (!(ResultFits && Partial == P) && !At.fits(Partial, Ty)))
       return false;
   }
@@ -138,10 +141,12 @@ void Arithmetic::cap(const Monomial &Factors, Wide Limit) {
     return;
   if (Factors.size() > 1) {
     // Two factors of half the width cannot overflow, so their product can be tested.
-    const Wide Half = maximumOf(*integerType(At.Nest->Language->widestType(true)->bits() / 2, true));
+    const Wide Half =
+        maximumOf(*integerType(At.Nest->Language->widestType(true)->bits() / 2, true));
     cap(Monomial(Factors.begin(), Factors.end() - 1), Half);
     cap({Factors.back()}, Half);
-    if (const Wide Size = magnitude(At.intervalOf(Product)); Size <= Limit + 1 || Size > 2 * Half * Half)
+    if (const Wide Size = magnitude(At.intervalOf(Product));
+        Size <= Limit + 1 || Size > 2 * Half * Half)
       return;
   }
   if (At.Nest->canEvaluate(Product) && (Factors.size() > 1 || Factors[0]->Leaf)) {
@@ -179,9 +184,9 @@ NodeRef Arithmetic::quotient(const Poly &Dividend, const Poly &Divisor) {
   const Formula Positive = atLeastZero(Dividend);
   const TypeRef Own = typeFor(floorDiv(Dividend, Divisor));
   const TypeRef Ty = Own->Signed ? Own : At.Nest->Language->widestType(true);
-  return conditional(test(Positive), exactly(Ty, Truncated(under(Positive), Dividend)),
-                     binary(Op::Sub, literal(-1),
-                            exactly(Ty, Truncated(under(!Positive), -Dividend - 1))));
+  return conditional(
+      test(Positive), exactly(Ty, Truncated(under(Positive), Dividend)),
+      binary(Op::Sub, literal(-1), exactly(Ty, Truncated(under(!Positive), -Dividend - 1))));
 }
 
 NodeRef Arithmetic::atom(const AtomRef &Single, const TypeRef &Ty) {
@@ -322,7 +327,8 @@ NodeRef Arithmetic::compare(Op Operator, const Poly &A, const Poly &B) {
     const Formula Positive = atLeastZero(Signed);
     if (!At.implies(Other) || !fitsThroughout(Signed, *Language.widestType(true), false))
       continue;
-    if (const NodeRef Rest = under(Positive).tryCompare(Operator, A, B, Language.widestType(false))) {
+    if (const NodeRef Rest =
+            under(Positive).tryCompare(Operator, A, B, Language.widestType(false))) {
       const bool Below = Operator == Op::Less || Operator == Op::LessEqual;
       return Operator != Op::Equal && Below == IsLeft ? binary(Op::Or, test(!Positive), Rest)
                                                       : binary(Op::And, test(Positive), Rest);
@@ -339,7 +345,8 @@ NodeRef Arithmetic::inequality(const Poly &P, bool Equality) {
   Poly Below;
   for (const auto &[Factors, Coefficient] : P.terms())
     if (!Factors.empty())
-      (Coefficient > 0 ? Above : Below) += Poly(Factors, Coefficient > 0 ? Coefficient : -Coefficient);
+      (Coefficient > 0 ? Above : Below) +=
+          Poly(Factors, Coefficient > 0 ? Coefficient : -Coefficient);
   // A constant beyond the widest type asks only that the rest does not overflow.
   if (const TypeRef Widest = At.Nest->Language->widestType(true);
       Constant > maximumOf(*Widest) && (Above != 0 || !Below.atom()))

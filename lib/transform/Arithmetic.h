@@ -60,7 +60,9 @@ private:
   ir::NodeRef inequality(const analysis::Poly &P, bool Equality);
   ir::NodeRef tryCompare(ir::Op Operator, const analysis::Poly &A, const analysis::Poly &B,
                          const ir::TypeRef &Ty);
-  Arithmetic under(const analysis::Formula &Test) const { return {At.assuming(Test), Guard, Locals}; }
+  Arithmetic under(const analysis::Formula &Test) const {
+    return {At.assuming(Test), Guard, Locals};
+  }
 
   analysis::Site At;
   Conditions &Guard;

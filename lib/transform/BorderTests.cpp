@@ -19,9 +19,7 @@ namespace {
 
 std::size_t loadsIn(const NodeRef &Code) { return Code ? footprintOf(Code).Loads.size() : 0; }
 
-bool leaves(const NodeRef &Arm) {
-  return Arm && (Arm->isStatement() ? alwaysJumps(Arm) : false);
-}
+bool leaves(const NodeRef &Arm) { return Arm && (Arm->isStatement() ? alwaysJumps(Arm) : false); }
 
 class Decider {
 public:
@@ -101,7 +99,8 @@ private:
     llvm::append_range(Wanted, Needs);
     const std::size_t Conditions = Found.Conditions.size();
     const std::size_t Checks = Inside.Nest->Checks.size();
-    if (llvm::all_of(Wanted, [&](const Poly &P) { return holds(P, At) || (MayAdopt && adopt(P, At)); }))
+    if (llvm::all_of(Wanted,
+                     [&](const Poly &P) { return holds(P, At) || (MayAdopt && adopt(P, At)); }))
       return true;
     Found.Conditions.resize(Conditions);
     Inside.Nest->Checks.resize(Checks);
@@ -134,9 +133,10 @@ private:
     const double Step = (estimate(Loop.Limit, Size) - First) / Samples;
     double Share = 0;
     for (int Index = 0; Index < Samples; ++Index)
-      Share += estimate(*Least, [&](const NodeRef &Leaf) {
-        return loadedVariable(Leaf) == Loop.Counter ? First + (Index + 0.5) * Step : Size(Leaf);
-      }) >= 0;
+      Share +=
+          estimate(*Least, [&](const NodeRef &Leaf) {
+            return loadedVariable(Leaf) == Loop.Counter ? First + (Index + 0.5) * Step : Size(Leaf);
+          }) >= 0;
     return Share / Samples;
   }
 
@@ -145,8 +145,8 @@ private:
     const auto IfTrue = shareOf(Test, At);
     const auto IfFalse = shareOf(-Test - 1, At);
     const auto Hint = Hints.find(N);
-    if (IfTrue && IfFalse && (*IfTrue + *IfFalse < 0.25 || std::abs(*IfTrue - *IfFalse) > 0.7 ||
-                              Hint == Hints.end()))
+    if (IfTrue && IfFalse &&
+        (*IfTrue + *IfFalse < 0.25 || std::abs(*IfTrue - *IfFalse) > 0.7 || Hint == Hints.end()))
       return std::max(*IfTrue, *IfFalse) < 0.25 ? std::nullopt : std::optional(*IfTrue >= *IfFalse);
     if (IfTrue.has_value() != IfFalse.has_value())
       return IfTrue ? *IfTrue > 0.5 : *IfFalse < 0.5;
@@ -165,7 +165,8 @@ private:
     if (Test.IsEquality) {
       for (const bool MayAdopt : {false, Chooses})
         for (const Poly &Apart : {D - 1, -D - 1})
-          if ((!MayAdopt || shareOf(Apart, At).value_or(0) > 0.7) && ensure({Apart}, Needs, At, MayAdopt))
+          if ((!MayAdopt || shareOf(Apart, At).value_or(0) > 0.7) &&
+              ensure({Apart}, Needs, At, MayAdopt))
             return Test.Negated;
       return ensure({D, -D}, Needs, At, false) ? std::optional(!Test.Negated) : std::nullopt;
     }
@@ -192,22 +193,25 @@ private:
     const NodeRef &Then = N->child(1);
     const NodeRef Else = N->Children.size() > 2 ? N->child(2) : nullptr;
     const auto Fails = [](const NodeRef &Arm) {
-      return leaves(Arm) || (Arm && footprintOf(Arm).Does.MayLeave && footprintOf(Arm).Stores.empty());
+      return leaves(Arm) ||
+             (Arm && footprintOf(Arm).Does.MayLeave && footprintOf(Arm).Stores.empty());
     };
     if (Fails(Then) != Fails(Else))
       return Fails(Else);
     if (N->is(Kind::Conditional) && N->Ty->isIntegral()) {
-      const auto Follows = [&](const NodeRef &Arm) { return followsCounter(valueOf(Arm, At).Is, At); };
+      const auto Follows = [&](const NodeRef &Arm) {
+        return followsCounter(valueOf(Arm, At).Is, At);
+      };
       if (Follows(Then) != Follows(Else))
         return Follows(Then);
     }
     if (isLogical(bareValue(N->condition())->Operator))
       return std::nullopt;
     if (!Else)
-      return llvm::none_of(reassignedIn(Then), [&](const VariableRef &Var) {
-        return mentions(N->condition(), Var);
-      });
-    return loadsIn(Then) == loadsIn(Else) ? std::nullopt : std::optional(loadsIn(Then) > loadsIn(Else));
+      return llvm::none_of(reassignedIn(Then),
+                           [&](const VariableRef &Var) { return mentions(N->condition(), Var); });
+    return loadsIn(Then) == loadsIn(Else) ? std::nullopt
+                                          : std::optional(loadsIn(Then) > loadsIn(Else));
   }
 
   NodeRef removed(const NodeRef &Test, NodeRef Replacement) {
@@ -244,9 +248,12 @@ private:
 
   NodeRef checkedElement(const NodeRef &N, const Site &At) {
     const Value Index = valueOf(N->child(1), At);
-    const Poly Count = N->child(0)->Ty->Count
-                           ? Poly(*N->child(0)->Ty->Count)
-                           : valueOf(make({.Is = Kind::Size, .Ty = N->child(1)->Ty, .Children = {N->child(0)}}), At).Is;
+    const Poly Count =
+        N->child(0)->Ty->Count
+            ? Poly(*N->child(0)->Ty->Count)
+            : valueOf(make({.Is = Kind::Size, .Ty = N->child(1)->Ty, .Children = {N->child(0)}}),
+                      At)
+                  .Is;
     if (!followsCounter(Index.Is, At) || !ensure({Count - 1 - Index.Is}, Index.Needs, At, Chooses))
       return N;
     Node Plain = *N;
@@ -261,8 +268,9 @@ private:
     if (!llvm::all_of(N->Children, IsPure))
       return N;
     const NodeRef Meaning = foldDecided(Walk.visit(inlined(N)));
-    if (Found.Removed.size() != Removed &&
-        !find(Meaning, [](const NodeRef &Part) { return Part->Inaccessible && Part->Getter.empty(); }))
+    if (Found.Removed.size() != Removed && !find(Meaning, [](const NodeRef &Part) {
+          return Part->Inaccessible && Part->Getter.empty();
+        }))
       return Meaning;
     Found.Removed.resize(Removed);
     return N;
@@ -331,7 +339,9 @@ private:
     Nodes Children = Access->Children;
     for (NodeRef &Subscript : llvm::drop_begin(Children))
       if (Subscript && !Subscript->is(Kind::Name))
-        Subscript = decided(valueOf(Subscript, At).Is, [&](const Poly &P) { return holds(P, At); }).toNode();
+        Subscript = decided(valueOf(Subscript, At).Is, [&](const Poly &P) {
+                      return holds(P, At);
+                    }).toNode();
     return withChildren(Access, std::move(Children));
   }
 
@@ -347,7 +357,9 @@ private:
 
 } // namespace
 
-Interior findInterior(const Target &Loop) { return Decider(Loop.inside(), true).run(Loop.Loop->body()); }
+Interior findInterior(const Target &Loop) {
+  return Decider(Loop.inside(), true).run(Loop.Loop->body());
+}
 
 Interior decideTests(const Target &Loop, const Range &Part) {
   Site Inside = Loop.inside();

@@ -1,4 +1,5 @@
-// Arrays that the tool puts on the stack: packed tiles, and scalars with a value for each iteration.
+// Arrays that the tool puts on the stack: packed tiles, and scalars with a value for each
+// iteration.
 #pragma once
 
 #include "analysis/Array.h"

@@ -19,7 +19,9 @@ using directive::ClauseKind;
 
 namespace {
 
-[[noreturn]] void malformed(const std::string &Message) { refuse(Reason::Malformed, nullptr, Message); }
+[[noreturn]] void malformed(const std::string &Message) {
+  refuse(Reason::Malformed, nullptr, Message);
+}
 
 Wide constantOf(const std::string &Text, const Context &Ctx) {
   const NodeRef Expression = Ctx.Around.resolve(Text, Ctx.LoopId);
@@ -36,7 +38,8 @@ unsigned countOf(const std::string &Text, const Context &Ctx, Wide Least = 0, Wi
   if (Value > (Most ? Most : Ctx.Limits.MaxFactor))
     refuse(Reason::Limit, nullptr,
            toString(Value) + " is more than the limit of " +
-               (Most ? toString(Most) : std::to_string(Ctx.Limits.MaxFactor) + "; --max-factor raises it"));
+               (Most ? toString(Most)
+                     : std::to_string(Ctx.Limits.MaxFactor) + "; --max-factor raises it"));
   return static_cast<unsigned>(Value);
 }
 
@@ -105,10 +108,13 @@ struct LoopSearch {
   void visit(const NodeRef &N) {
     if (N->is(Kind::Loop)) {
       const Piece Role = N->Loop->Role;
-      const bool Matches = Name.empty() ? Role == Piece::Main : counterName(N) == Name && (Role == Piece::Main || Role == Piece::Tile);
+      const bool Matches =
+          Name.empty() ? Role == Piece::Main
+                       : counterName(N) == Name && (Role == Piece::Main || Role == Piece::Tile);
       if (Matches && Ids.contains(N->Loop->Id))
         return Found.push_back(Position);
-      if (Role != Piece::Main && Role != Piece::Tile && (!InColdPieces || Ids.contains(N->Loop->Id)))
+      if (Role != Piece::Main && Role != Piece::Tile &&
+          (!InColdPieces || Ids.contains(N->Loop->Id)))
         return;
     }
     for (std::size_t Index = N->Children.size(); Index-- > 0;) {
@@ -120,7 +126,8 @@ struct LoopSearch {
   }
 };
 
-std::vector<Path> loopsNamed(const NodeRef &Tree, const LoopIds &Ids, const std::string &Name, bool InColdPieces = false) {
+std::vector<Path> loopsNamed(const NodeRef &Tree, const LoopIds &Ids, const std::string &Name,
+                             bool InColdPieces = false) {
   std::vector<Path> Found = findLoops(Tree, Ids, Name, InColdPieces);
   if (Found.empty() && !Name.empty())
     malformed("no loop here has the counter '" + Name + "'");
@@ -130,7 +137,8 @@ std::vector<Path> loopsNamed(const NodeRef &Tree, const LoopIds &Ids, const std:
 }
 
 /// Applies the change to each of the loops that takes it. At least one must.
-void forEachLoop(Nest &Whole, const std::vector<Path> &Loops, llvm::function_ref<void(const Path &)> Change) {
+void forEachLoop(Nest &Whole, const std::vector<Path> &Loops,
+                 llvm::function_ref<void(const Path &)> Change) {
   if (Loops.size() == 1)
     return Change(Loops.front());
   std::vector<std::pair<unsigned, Refusal>> Failures;
@@ -144,7 +152,9 @@ void forEachLoop(Nest &Whole, const std::vector<Path> &Loops, llvm::function_ref
     }
   }
   if (Failures.size() == Loops.size())
-    throw Refusal(std::ranges::max_element(Failures, {}, [](const auto &Each) { return Each.first; })->second);
+    throw Refusal(std::ranges::max_element(Failures, {}, [](const auto &Each) {
+                    return Each.first;
+                  })->second);
   for (const auto &[Weight, Why] : Failures)
     if (Why.Why != Reason::Shape)
       Whole.Ctx->Remarks.push_back("one loop stays as it is: " + Why.Message);
@@ -156,7 +166,8 @@ bool isInside(const Path &Inner, const Path &Outer) {
 
 /// The loops with these names that lie around each other at or below Top. An empty name stands for
 /// the next loop inward. Of several candidates, the one that leads deepest is taken.
-std::vector<Path> chainOf(const Nest &Whole, const LoopIds &Ids, const Path &Top, const std::vector<std::string> &Names) {
+std::vector<Path> chainOf(const Nest &Whole, const LoopIds &Ids, const Path &Top,
+                          const std::vector<std::string> &Names) {
   std::vector<std::vector<Path>> Chains = {{}};
   for (const std::string &Name : Names) {
     std::vector<std::vector<Path>> Longer;
@@ -172,7 +183,9 @@ std::vector<Path> chainOf(const Nest &Whole, const LoopIds &Ids, const Path &Top
         }
       }
       for (const Path &Next : Candidates) {
-        const auto Nests = [&](const Path &Other) { return isInside(Next, Other) || isInside(Other, Next); };
+        const auto Nests = [&](const Path &Other) {
+          return isInside(Next, Other) || isInside(Other, Next);
+        };
         if ((Next == Top || Nests(Top)) && llvm::all_of(Chain, Nests))
           Longer.emplace_back(Chain).push_back(Next);
       }
@@ -180,7 +193,8 @@ std::vector<Path> chainOf(const Nest &Whole, const LoopIds &Ids, const Path &Top
     Chains = std::move(Longer);
   }
   if (Chains.empty())
-    refuse(Reason::Shape, Whole.at(Top), "there are not " + std::to_string(Names.size()) + " such loops around each other");
+    refuse(Reason::Shape, Whole.at(Top),
+           "there are not " + std::to_string(Names.size()) + " such loops around each other");
   return *std::ranges::max_element(Chains, {}, [&](const std::vector<Path> &Chain) {
     unsigned Depth = 0;
     for (const Path &Loop : Chain)
@@ -193,7 +207,8 @@ void applyInterchange(Nest &Whole, const Clause &What, const LoopIds &Ids, const
   std::vector<std::string> Names;
   for (const Argument &Each : What.Arguments)
     Names.push_back(Each.Text);
-  std::vector<Path> Order = chainOf(Whole, Ids, Top, Names.empty() ? std::vector<std::string>(2) : Names);
+  std::vector<Path> Order =
+      chainOf(Whole, Ids, Top, Names.empty() ? std::vector<std::string>(2) : Names);
   if (Names.empty())
     std::swap(Order[0], Order[1]);
   interchange(Whole, Order);
@@ -217,18 +232,22 @@ void applyJam(Nest &Whole, const Clause &What, const LoopIds &Ids) {
   for (const Argument &Each : What.Arguments)
     Names.push_back(Each.Loop);
   if (Names.size() > 1 && llvm::is_contained(Names, ""))
-    for (auto [Name, Loop] : llvm::zip(Names, chainOf(Whole, Ids, loopsNamed(Whole.tree(), Ids, "").back(), Names)))
+    for (auto [Name, Loop] :
+         llvm::zip(Names, chainOf(Whole, Ids, loopsNamed(Whole.tree(), Ids, "").back(), Names)))
       Name = counterName(Whole.at(Loop));
   for (const auto &[Name, Each] : llvm::zip(Names, What.Arguments))
-    forEachLoop(Whole, loopsNamed(Whole.tree(), Ids, Name), [&, &Each = Each](const Path &Position) {
-      const Target Loop = Whole.target(Position);
-      const auto Trips = withValues(Loop.Values.trips()).constant();
-      if (Each.Text == "full" && !Trips)
-        refuse(Reason::NotCounted, Loop.Loop, "the trip count of " + Loop.quotedName() + " is not a constant");
-      const unsigned Factor = countOf(Each.Text == "full" ? toString(std::max<Wide>(*Trips, 0)) : Each.Text, *Whole.Ctx);
-      if (Factor > 1)
-        jam(Whole, Loop, Factor);
-    });
+    forEachLoop(
+        Whole, loopsNamed(Whole.tree(), Ids, Name), [&, &Each = Each](const Path &Position) {
+          const Target Loop = Whole.target(Position);
+          const auto Trips = withValues(Loop.Values.trips()).constant();
+          if (Each.Text == "full" && !Trips)
+            refuse(Reason::NotCounted, Loop.Loop,
+                   "the trip count of " + Loop.quotedName() + " is not a constant");
+          const unsigned Factor = countOf(
+              Each.Text == "full" ? toString(std::max<Wide>(*Trips, 0)) : Each.Text, *Whole.Ctx);
+          if (Factor > 1)
+            jam(Whole, Loop, Factor);
+        });
 }
 
 void applySkew(Nest &Whole, const Clause &What, const LoopIds &Ids) {
@@ -236,12 +255,14 @@ void applySkew(Nest &Whole, const Clause &What, const LoopIds &Ids) {
   const std::string &Name = By.Loop.empty() ? By.Text : By.Loop;
   const Wide Factor = By.Loop.empty() ? 1 : constantOf(By.Text, *Whole.Ctx);
   const std::vector<Path> Outer = loopsNamed(Whole.tree(), Ids, Name);
-  forEachLoop(Whole, loopsNamed(Whole.tree(), Ids, What.Arguments[0].Text), [&](const Path &Position) {
-    const auto Around = llvm::find_if(Outer, [&](const Path &Loop) { return isInside(Position, Loop); });
-    if (Around == Outer.end())
-      refuse(Reason::Shape, Whole.at(Position), "this loop is not inside '" + Name + "'");
-    skew(Whole, Whole.target(Position), Whole.target(*Around).Values.Counter, Factor);
-  });
+  forEachLoop(
+      Whole, loopsNamed(Whole.tree(), Ids, What.Arguments[0].Text), [&](const Path &Position) {
+        const auto Around =
+            llvm::find_if(Outer, [&](const Path &Loop) { return isInside(Position, Loop); });
+        if (Around == Outer.end())
+          refuse(Reason::Shape, Whole.at(Position), "this loop is not inside '" + Name + "'");
+        skew(Whole, Whole.target(Position), Whole.target(*Around).Values.Counter, Factor);
+      });
 }
 
 Span explicitRange(const Clause &What, const Target &Loop, Nest &Whole) {
@@ -251,7 +272,8 @@ Span explicitRange(const Clause &What, const Target &Loop, Nest &Whole) {
     if (!Expression->Ty->isIntegral())
       malformed("the limit '" + Text + "' is not an integer");
     const Value Own = valueOf(Expression, Loop.Before, Names::Keep);
-    if (Loop.Before.Nest->canEvaluate(Own.Is) && llvm::all_of(Own.Needs, [&](const Poly &Need) { return Loop.Before.implies(Need); }))
+    if (Loop.Before.Nest->canEvaluate(Own.Is) &&
+        llvm::all_of(Own.Needs, [&](const Poly &Need) { return Loop.Before.implies(Need); }))
       return Own.Is;
     if (!isPure(Expression))
       malformed("the limit '" + Text + "' has a side effect");
@@ -265,19 +287,22 @@ std::string loopNameOf(const Clause &What) {
   if (What.Arguments.empty())
     return "";
   const Argument &First = What.Arguments.front();
-  const bool Bare = What.Kind == ClauseKind::Vectorize || What.Kind == ClauseKind::Distribute || What.Kind == ClauseKind::Reverse ||
+  const bool Bare = What.Kind == ClauseKind::Vectorize || What.Kind == ClauseKind::Distribute ||
+                    What.Kind == ClauseKind::Reverse ||
                     (What.Kind == ClauseKind::Split && What.Arguments.size() == 1);
   return First.Loop.empty() && Bare ? First.Text : First.Loop;
 }
 
 NodeRef inOrder(const NodeRef &Loop, const Clause &What, Context &Ctx) {
   if (Loop->Loop->OwnedByPragma)
-    refuse(Reason::OwnedByPragma, Loop, "the OpenMP or OpenACC pragma before this loop needs it to stay one plain loop");
+    refuse(Reason::OwnedByPragma, Loop,
+           "the OpenMP or OpenACC pragma before this loop needs it to stay one plain loop");
   if (What.Kind == ClauseKind::Unswitch)
     return unswitch(Loop, Ctx);
   const std::string &First = What.Arguments.front().Text;
   if (What.Kind == ClauseKind::Peel)
-    return peel(Loop, countOf(First, Ctx), What.Arguments.size() > 1 ? countOf(What.Arguments[1].Text, Ctx) : 0, Ctx);
+    return peel(Loop, countOf(First, Ctx),
+                What.Arguments.size() > 1 ? countOf(What.Arguments[1].Text, Ctx) : 0, Ctx);
   if (First == "full")
     return unrollFully(Loop, Ctx);
   const unsigned Factor = countOf(First, Ctx);
@@ -295,7 +320,8 @@ LoopIds loopIdsIn(const NodeRef &Code) {
   return Ids;
 }
 
-std::vector<Path> findLoops(const NodeRef &Tree, const LoopIds &Ids, const std::string &Name, bool InColdPieces) {
+std::vector<Path> findLoops(const NodeRef &Tree, const LoopIds &Ids, const std::string &Name,
+                            bool InColdPieces) {
   LoopSearch Search{Ids, Name, InColdPieces};
   Search.visit(Tree);
   return Search.Found;
@@ -336,11 +362,14 @@ Engine engineOf(const Clause &What) {
 
 unsigned applyToNest(Nest &Whole, const Clause &What, const LoopIds &Ids) {
   const Context &Ctx = *Whole.Ctx;
-  const auto OnEach = [&](const std::string &Name, llvm::function_ref<void(const Target &)> Change) {
-    forEachLoop(Whole, loopsNamed(Whole.tree(), Ids, Name), [&](const Path &Position) { Change(Whole.target(Position)); });
+  const auto OnEach = [&](const std::string &Name,
+                          llvm::function_ref<void(const Target &)> Change) {
+    forEachLoop(Whole, loopsNamed(Whole.tree(), Ids, Name),
+                [&](const Path &Position) { Change(Whole.target(Position)); });
   };
   const auto OnChains = [&](auto Change) {
-    forEachLoop(Whole, loopsNamed(Whole.tree(), Ids, ""), [&](const Path &Top) { Change(Whole, What, Ids, Top); });
+    forEachLoop(Whole, loopsNamed(Whole.tree(), Ids, ""),
+                [&](const Path &Top) { Change(Whole, What, Ids, Top); });
   };
   const std::string Name = loopNameOf(What);
   unsigned Removed = 0;
@@ -348,13 +377,17 @@ unsigned applyToNest(Nest &Whole, const Clause &What, const LoopIds &Ids) {
   case ClauseKind::Split:
     OnEach(Name, [&](const Target &Loop) {
       if (Loop.Loop->Loop->OwnedByPragma)
-        refuse(Reason::OwnedByPragma, Loop.Loop, "the OpenMP or OpenACC pragma before this loop needs it to stay one plain loop");
-      Removed += split(Whole, Loop, What.Arguments.size() == 2 ? std::optional(explicitRange(What, Loop, Whole)) : std::nullopt);
+        refuse(Reason::OwnedByPragma, Loop.Loop,
+               "the OpenMP or OpenACC pragma before this loop needs it to stay one plain loop");
+      Removed += split(Whole, Loop,
+                       What.Arguments.size() == 2 ? std::optional(explicitRange(What, Loop, Whole))
+                                                  : std::nullopt);
     });
     break;
   case ClauseKind::Peel:
     OnEach(Name, [&](const Target &Loop) {
-      splitEnds(Whole, Loop, countOf(What.Arguments[0].Text, Ctx), What.Arguments.size() > 1 ? countOf(What.Arguments[1].Text, Ctx) : 0);
+      splitEnds(Whole, Loop, countOf(What.Arguments[0].Text, Ctx),
+                What.Arguments.size() > 1 ? countOf(What.Arguments[1].Text, Ctx) : 0);
     });
     break;
   case ClauseKind::Jam:
@@ -389,12 +422,14 @@ unsigned applyToNest(Nest &Whole, const Clause &What, const LoopIds &Ids) {
     break;
   }
   default:
-    refuse(Reason::Internal, nullptr, "'" + directive::nameOf(What.Kind).str() + "' is not a clause for a nest");
+    refuse(Reason::Internal, nullptr,
+           "'" + directive::nameOf(What.Kind).str() + "' is not a clause for a nest");
   }
   return Removed;
 }
 
-NodeRef applyInOrder(const NodeRef &Tree, const Clause &What, const LoopIds &Ids, bool InColdPieces, Context &Ctx) {
+NodeRef applyInOrder(const NodeRef &Tree, const Clause &What, const LoopIds &Ids, bool InColdPieces,
+                     Context &Ctx) {
   NodeRef Result = Tree;
   for (const Path &Position : loopsNamed(Tree, Ids, loopNameOf(What), InColdPieces))
     Result = replacedAt(Result, Position, inOrder(nodeAt(Result, Position), What, Ctx));

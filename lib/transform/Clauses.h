@@ -32,7 +32,7 @@ Engine engineOf(const directive::Clause &Clause);
 
 /// For `split`, returns the number of tests removed.
 unsigned applyToNest(Nest &Whole, const directive::Clause &Clause, const LoopIds &Ids);
-ir::NodeRef applyInOrder(const ir::NodeRef &Tree, const directive::Clause &Clause, const LoopIds &Ids,
-                         bool InColdPieces, Context &Ctx);
+ir::NodeRef applyInOrder(const ir::NodeRef &Tree, const directive::Clause &Clause,
+                         const LoopIds &Ids, bool InColdPieces, Context &Ctx);
 
 } // namespace loopwright::transform

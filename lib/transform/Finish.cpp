@@ -40,10 +40,10 @@ NodeRef withWrappingReductions(const NodeRef &Tree, const Premises &Nest) {
     if (!isPure(Sum->Accumulator))
       refuse(Reason::SideEffect, N, "the accumulator's subscript has a side effect");
     const TypeRef Unsigned = Nest.Language->unsignedType(Computed);
-    return evaluate(assign(Sum->Accumulator,
-                           cast(withConst(Sum->Accumulator->Ty, false),
-                                binary(Sum->Operator, cast(Unsigned, load(Sum->Accumulator)),
-                                       cast(Unsigned, Sum->Operand)))));
+    return evaluate(
+        assign(Sum->Accumulator, cast(withConst(Sum->Accumulator->Ty, false),
+                                      binary(Sum->Operator, cast(Unsigned, load(Sum->Accumulator)),
+                                             cast(Unsigned, Sum->Operand)))));
   });
 }
 
@@ -88,7 +88,8 @@ Nest::Finished Nest::finish(llvm::function_ref<NodeRef(const NodeRef &)> Afterwa
 
   Nodes Statements = Prologue;
   std::vector<std::string> Alive;
-  llvm::append_range(Statements, withOwnStorage(withWrappingReductions(Tree, Facts), Alive)->Children);
+  llvm::append_range(Statements,
+                     withOwnStorage(withWrappingReductions(Tree, Facts), Alive)->Children);
   llvm::append_range(Statements, Epilogue);
   NodeRef Fast = foldDecided(lowerExact(block(Statements), Guard));
   Fast = dropUnusedLocals(Fast, Written);
@@ -100,7 +101,7 @@ Nest::Finished Nest::finish(llvm::function_ref<NodeRef(const NodeRef &)> Afterwa
 
   Statements = Preamble;
   Nodes Tests;
- llvm::append_range(Tests, llvm::make_second_range(Guard.Written));
+  llvm::append_range(Tests, llvm::make_second_range(Guard.Written));
   const bool OnlyRuns = Addresses.empty() && Requires.empty() && !ResumeAt && Runs &&
                         Tests.size() == 1 && Guard.Written[0].first.Value == *Runs;
   std::string Text = OnlyRuns || Tests.empty() ? "" : emit::describe(allOf(Tests));
@@ -110,14 +111,17 @@ Nest::Finished Nest::finish(llvm::function_ref<NodeRef(const NodeRef &)> Afterwa
   if ((!Addresses.empty() || !Requires.empty()) && Ctx->Around.mayRunAtCompileTime())
     Tests.insert(Tests.begin(), pattern(boolType(), "!__builtin_is_constant_evaluated()"));
   if (!Text.empty() && !Ctx->Limits.AllowGuards)
-    refuse(Reason::NeedsGuard, nullptr, "this needs the run-time check '" + Text + "', which --no-guards forbids");
+    refuse(Reason::NeedsGuard, nullptr,
+           "this needs the run-time check '" + Text + "', which --no-guards forbids");
 
   if (OnlyRuns) {
     const bool SetsCounter = !headerOf(Original)->DeclaresCounter;
-    Statements.push_back(ifThen(Tests.front(), Fast, SetsCounter ? block({Original->init()}) : nullptr));
+    Statements.push_back(
+        ifThen(Tests.front(), Fast, SetsCounter ? block({Original->init()}) : nullptr));
   } else if (!Addresses.empty()) {
     Statements.push_back(declare(Flag, Tests.empty() ? literal(1, Flag->Ty) : allOf(Tests)));
-    Statements.push_back(Tests.empty() ? sequence(Addresses) : ifThen(read(Flag), block(Addresses)));
+    Statements.push_back(Tests.empty() ? sequence(Addresses)
+                                       : ifThen(read(Flag), block(Addresses)));
     Statements.push_back(withFallback(read(Flag), Fast));
     // Without the vector path, nothing else reads the flag.
     if (!Requires.empty() && Tests.empty())

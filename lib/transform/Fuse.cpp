@@ -27,7 +27,8 @@ void fuse(Nest &Whole, const Target &First) {
   while (++Position.back() < Siblings.size() && Siblings[Position.back()]->is(Kind::Trivia))
     Comments.push_back(Siblings[Position.back()]);
   if (Position.back() == Siblings.size() || !Siblings[Position.back()]->is(Kind::Loop))
-    refuse(Reason::Shape, First.Loop, "no loop follows this one directly, or it continues a variable of this one");
+    refuse(Reason::Shape, First.Loop,
+           "no loop follows this one directly, or it continues a variable of this one");
   const Target Second = Whole.target(Position);
   const Range &A = First.Values;
   const Range &B = Second.Values;
@@ -37,10 +38,12 @@ void fuse(Nest &Whole, const Target &First) {
       }))
     refuse(Reason::Shape, Second.Loop, "the header of the second loop depends on the first");
 
-  const Dependences Order(block({First.Loop, Second.Loop}), First.Before, Whole.Ctx->Given.Reassociate);
+  const Dependences Order(block({First.Loop, Second.Loop}), First.Before,
+                          Whole.Ctx->Given.Reassociate);
   Order.preserve(
       [&](const Reference &Early, const Reference &Late) {
-        const bool Across = Early.Position[0] == 0 && Late.Position[0] == 1 && !Early.Loops.empty() && !Late.Loops.empty();
+        const bool Across = Early.Position[0] == 0 && Late.Position[0] == 1 &&
+                            !Early.Loops.empty() && !Late.Loops.empty();
         return Across ? atLeastZero(A.iteration() - Order.second(B.iteration()) - 1) : never();
       },
       "fusing the loops");
@@ -61,12 +64,15 @@ void fuse(Nest &Whole, const Target &First) {
   const bool SameLength = withValues(A.trips()) == withValues(B.trips());
   LoopInfo Info = *First.Loop->Loop;
   Info.Independent = false;
-  Nodes Loops = {SameLength ? withInfo(withBody(First.Loop, block(Statements)), Info)
-                            : loopOver(A.between(A.First, A.First + Trips * A.Step), block(Statements), Info)};
+  Nodes Loops = {
+      SameLength ? withInfo(withBody(First.Loop, block(Statements)), Info)
+                 : loopOver(A.between(A.First, A.First + Trips * A.Step), block(Statements), Info)};
   for (const Target *Own : {&First, &Second}) {
-    const Range Rest = Own->Values.between(Own->Values.First + Trips * Own->Values.Step, Own->Values.Limit);
+    const Range Rest =
+        Own->Values.between(Own->Values.First + Trips * Own->Values.Step, Own->Values.Limit);
     if (!SameLength && !isEmpty(Rest, Before))
-      Loops.push_back(loopOver(Rest, Own->Loop->body(), withRole(*Own->Loop->Loop, Piece::Remainder)));
+      Loops.push_back(
+          loopOver(Rest, Own->Loop->body(), withRole(*Own->Loop->Loop, Piece::Remainder)));
   }
   for (; Position != First.Position; --Position.back())
     Whole.replace(Position, sequence({}));

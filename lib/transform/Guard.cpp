@@ -75,11 +75,13 @@ private:
     const NodeRef Container = Memory.container() && Holder ? Holder : Memory.container();
     NodeRef Pointer = Holder && !Container ? load(Holder) : Memory.Base;
     if (Container)
-      Pointer = make({.Is = Kind::Data, .Ty = pointerTo(Container->Ty->Element), .Children = {Container}});
+      Pointer = make(
+          {.Is = Kind::Data, .Ty = pointerTo(Container->Ty->Element), .Children = {Container}});
     if (Memory.isObject())
       // A class may have its own operator&.
       Pointer = Language.Cxx && Memory.Base->Ty->is(TypeKind::Record)
-                    ? pattern(pointerTo(voidType()), "&reinterpret_cast<const volatile char &>($0)", {Memory.Base})
+                    ? pattern(pointerTo(voidType()), "&reinterpret_cast<const volatile char &>($0)",
+                              {Memory.Base})
                     : unary(Op::AddressOf, Memory.Base);
     const NodeRef Element = Memory.isObject() ? Memory.Base : unary(Op::Dereference, Pointer);
     Extent Result{cast(Address, Pointer), nullptr, pattern(Address, "sizeof($0)", {Element})};
@@ -88,12 +90,14 @@ private:
     } else if (!Memory.isObject()) {
       const auto &[Low, High] = *Memory.Elements;
       if (Low != 0)
-        Result.Start = binary(Op::Add, Result.Start,
-                              binary(Op::Mul, arithmetic().residue(Low, Address), Result.ElementSize));
+        Result.Start =
+            binary(Op::Add, Result.Start,
+                   binary(Op::Mul, arithmetic().residue(Low, Address), Result.ElementSize));
       const Poly Count = High - Low + 1;
       const NodeRef Written = Count == 1 ? nullptr : arithmetic().value(Count);
       // A negative count, of a range that is never touched, only fails the test.
-      Result.Count = Written && Written->Ty->Signed ? cast(Language.widestType(false), Written) : Written;
+      Result.Count =
+          Written && Written->Ty->Signed ? cast(Language.widestType(false), Written) : Written;
     }
     return Result;
   }

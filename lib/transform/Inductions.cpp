@@ -61,7 +61,8 @@ public:
       if (const NodeRef Step = embeddedStep(Statement, Var)) {
         const Poly Old = std::exchange(Advance, Advance + (Step->Operator == Op::Add ? 1 : -1));
         const NodeRef Seen = valueAt(Base + (Step->Postfix ? Old : Advance));
-        Statement = replace(Statement, [&](const NodeRef &N) { return N == Step ? Seen : nullptr; });
+        Statement =
+            replace(Statement, [&](const NodeRef &N) { return N == Step ? Seen : nullptr; });
         IsRead = true;
       } else if (mentions(Statement, Var)) {
         if (obstacleToValue(Statement, Var))
@@ -116,15 +117,16 @@ NodeRef rewriteLoop(NodeRef Loop, const Counting &Form, const Site &Before) {
     return Loop;
   Nodes After;
   for (const VariableRef &Var : reassignedIn(Loop->body())) {
-    const bool Steps = Var->Ty->is(TypeKind::Pointer) ||
-                       (Var->Ty->is(TypeKind::Integer) && Var->Ty->bits() >= 32);
+    const bool Steps =
+        Var->Ty->is(TypeKind::Pointer) || (Var->Ty->is(TypeKind::Integer) && Var->Ty->bits() >= 32);
     Induction Candidate(Var, Before);
     const Nodes Body = statementsOf(Loop->body());
     if (!Steps || Var->Escapes || Code.Declared.count(Var) || !Candidate.rewrite(Body, 0) ||
         (!Candidate.IsRead && Var->Ty->isIntegral()))
       continue;
     const Poly PerTrip = Candidate.Advance;
-    Loop = withBody(Loop, withSubscripts(block(*Candidate.rewrite(Body, PerTrip * Values.iteration()))));
+    Loop = withBody(Loop,
+                    withSubscripts(block(*Candidate.rewrite(Body, PerTrip * Values.iteration()))));
     const bool Runs = Before.Certain && Before.require(Values.runs());
     After.push_back(Candidate.update(PerTrip * (Runs ? Values.trips() : maxOf(Values.trips(), 0))));
   }
@@ -134,8 +136,9 @@ NodeRef rewriteLoop(NodeRef Loop, const Counting &Form, const Site &Before) {
     Own.MayBeUninitialized = false;
     const auto StandIn = std::make_shared<const Variable>(std::move(Own));
     const NodeRef Start = headerOf(Loop)->Start;
-    Loop = withChild(substitute(withChild(Loop, 0, nullptr), {.Renames = {{Values.Counter, StandIn}}}),
-                     0, declare(StandIn, Start));
+    Loop =
+        withChild(substitute(withChild(Loop, 0, nullptr), {.Renames = {{Values.Counter, StandIn}}}),
+                  0, declare(StandIn, Start));
     After.push_back(evaluate(assign(name(Values.Counter), Values.exit().as(Values.Counter->Ty))));
   }
   After.insert(After.begin(), Loop);
@@ -145,22 +148,24 @@ NodeRef rewriteLoop(NodeRef Loop, const Counting &Form, const Site &Before) {
 } // namespace
 
 NodeRef withoutInductions(const NodeRef &Tree, Premises &Nest) {
-  return Walker(Site{&Nest}, [](const NodeRef &N, Walker &Walk) {
-           if (N->is(Kind::Evaluate) || N->is(Kind::Declare))
-             return Walk.descend(N);
-           // Only a loop that stands in a plain block can have statements put after it.
-           if (!N->is(Kind::Block) && !N->is(Kind::If) && !N->is(Kind::Loop)) {
-             if (N->isStatement())
-               Walk.skip(N);
-             return N;
-           }
-           if (N->is(Kind::Block) && !N->Flat)
-             return block(Walk.descend(N)->Children);
-           const Site Before = Walk.Here;
-           const bool Counted = N->is(Kind::Loop) && rangeOf(N, Before);
-           const NodeRef Result = Walk.descend(N);
-           return Counted ? rewriteLoop(Result, countingOf(N, Before), Before) : Result;
-         }).visit(Tree);
+  return Walker(Site{&Nest},
+                [](const NodeRef &N, Walker &Walk) {
+                  if (N->is(Kind::Evaluate) || N->is(Kind::Declare))
+                    return Walk.descend(N);
+                  // Only a loop that stands in a plain block can have statements put after it.
+                  if (!N->is(Kind::Block) && !N->is(Kind::If) && !N->is(Kind::Loop)) {
+                    if (N->isStatement())
+                      Walk.skip(N);
+                    return N;
+                  }
+                  if (N->is(Kind::Block) && !N->Flat)
+                    return block(Walk.descend(N)->Children);
+                  const Site Before = Walk.Here;
+                  const bool Counted = N->is(Kind::Loop) && rangeOf(N, Before);
+                  const NodeRef Result = Walk.descend(N);
+                  return Counted ? rewriteLoop(Result, countingOf(N, Before), Before) : Result;
+                })
+      .visit(Tree);
 }
 
 } // namespace loopwright::transform

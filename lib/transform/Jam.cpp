@@ -86,14 +86,16 @@ public:
         return reversed(Order, A, B, Depth + 1, Level);
       // A header or condition that is shared reads nothing that the nest writes.
       const auto ArmOf = [&](const Reference &Of) {
-        return Path(Of.Position.begin(), Of.Position.begin() + static_cast<std::ptrdiff_t>(Depth) + 2);
+        return Path(Of.Position.begin(),
+                    Of.Position.begin() + static_cast<std::ptrdiff_t>(Depth) + 2);
       };
       if (ArmOf(A) != ArmOf(B) || !Open.contains(ArmOf(A)))
         return never();
       if (!Ranges.contains(OfA))
         return reversed(Order, A, B, Depth + 2, Level);
       const Poly Ahead = Order.ahead(A, Level);
-      return atLeastZero(-Ahead - 1) || (isZero(Ahead) && reversed(Order, A, B, Depth + 2, Level + 1));
+      return atLeastZero(-Ahead - 1) ||
+             (isZero(Ahead) && reversed(Order, A, B, Depth + 2, Level + 1));
     }
     const std::size_t First = segmentOf(OfA);
     const std::size_t Second = segmentOf(OfB);
@@ -240,7 +242,9 @@ private:
     const Range &Written = Shared.Ranges.at(Position);
     std::vector<Range> Own;
     for (const Substitution &With : Copies) {
-      const auto In = [&](const Poly &P) { return valueOf(substitute(P.toNode(), With), At, Names::Keep).Is; };
+      const auto In = [&](const Poly &P) {
+        return valueOf(substitute(P.toNode(), With), At, Names::Keep).Is;
+      };
       Own.push_back(Written.between(In(Written.First), In(Written.Limit)));
     }
     Range Common = Own.front();
@@ -252,7 +256,8 @@ private:
     Position.push_back(BodyIndex);
     const NodeRef Body = inStep(Loop->body(), Position, Copies, inside(Loop, Common, At));
     const bool SameHeader = !Shared.varies(Loop->init()) && !Shared.varies(Loop->condition());
-    FusedLoop Parts{{}, SameHeader ? withInfo(withBody(Loop, Body), Info) : loopOver(Common, Body, Info), {}};
+    FusedLoop Parts{
+        {}, SameHeader ? withInfo(withBody(Loop, Body), Info) : loopOver(Common, Body, Info), {}};
     for (const auto &[Each, With] : llvm::zip(Own, Copies)) {
       const auto Corner = [&](const Poly &From, const Poly &To, bool Exists) -> NodeRef {
         const Range Part = Each.between(From, At.simplified(To));
@@ -261,9 +266,11 @@ private:
         const NodeRef Work = substitute(Loop->body(), With);
         return loopOver(Part, Work, withRole(Info, Piece::Remainder));
       };
-      Parts.Before.push_back(Corner(Each.First, Each.earlier(Common.First, Each.Limit), Each.First != Common.First));
-      Parts.After.push_back(Corner(Each.aligned(At.simplified(Each.later(Common.First, Common.Limit))),
-                                   Each.Limit, Each.Limit != Common.Limit));
+      Parts.Before.push_back(
+          Corner(Each.First, Each.earlier(Common.First, Each.Limit), Each.First != Common.First));
+      Parts.After.push_back(
+          Corner(Each.aligned(At.simplified(Each.later(Common.First, Common.Limit))), Each.Limit,
+                 Each.Limit != Common.Limit));
     }
     return Parts;
   }
@@ -283,7 +290,8 @@ Plan legalPlan(Nest &Whole, const Target &Loop, unsigned Factor) {
           if (A.Loops.empty() || B.Loops.empty())
             return never();
           const Poly Ahead = Order.ahead(A, 0);
-          return atLeastZero(Ahead - 1) && atLeastZero(Loop.Values.stride() * (Factor - 1) - Ahead) &&
+          return atLeastZero(Ahead - 1) &&
+                 atLeastZero(Loop.Values.stride() * (Factor - 1) - Ahead) &&
                  Shared.reversed(Order, A, B, 1, 1);
         },
         "jamming " + Loop.quotedName() + " by " + std::to_string(Factor),
@@ -306,7 +314,8 @@ Plan legalPlan(Nest &Whole, const Target &Loop, unsigned Factor) {
 
 void jam(Nest &Whole, const Target &Given, unsigned Factor) {
   if (Given.Loop->Loop->Lanes)
-    refuse(Reason::Shape, Given.Loop, Given.quotedName() + " is vectorised; give 'vectorize' more lanes instead");
+    refuse(Reason::Shape, Given.Loop,
+           Given.quotedName() + " is vectorised; give 'vectorize' more lanes instead");
   if (!headerOf(Given.Loop)->DeclaresCounter)
     refuse(Reason::InMacro, Given.Loop, "the counter is named in a way that cannot be rewritten");
   Whole.replace(Given.Position, withBody(Given.Loop, withSnapshots(Given.Loop->body())));
@@ -328,15 +337,16 @@ void jam(Nest &Whole, const Target &Given, unsigned Factor) {
   }
   const auto [Groups, Rest] = inGroups(Loop.Values, Factor, Loop.Before);
   llvm::append_range(Statements, Copier(Shared)
-                                     .inStep(Loop.Loop->body(), {BodyIndex}, Copies, inside(Loop.Loop, Groups, Loop.Before))
+                                     .inStep(Loop.Loop->body(), {BodyIndex}, Copies,
+                                             inside(Loop.Loop, Groups, Loop.Before))
                                      ->Children);
   const LoopInfo &Info = *Loop.Loop->Loop;
   Whole.Promotes = true;
-  Whole.replace(Loop.Position,
-                sequence({loopOver(Groups, block(Statements), Info),
-                          isEmpty(Rest, Loop.Before)
-                              ? nullptr
-                              : loopOver(Rest, Given.Loop->body(), withRole(Info, Piece::Remainder))}));
+  Whole.replace(Loop.Position, sequence({loopOver(Groups, block(Statements), Info),
+                                         isEmpty(Rest, Loop.Before)
+                                             ? nullptr
+                                             : loopOver(Rest, Given.Loop->body(),
+                                                        withRole(Info, Piece::Remainder))}));
 }
 
 } // namespace loopwright::transform

@@ -38,7 +38,8 @@ NodeRef unpromoted(const NodeRef &Expression, const TypeRef &Narrow) {
 TypeRef narrowTypeIn(const NodeRef &Expression) {
   const NodeRef N = bare(Expression);
   const bool Promotes = N->is(Kind::Cast) && N->Ty->is(TypeKind::Integer) && N->Ty->Signed &&
-                        N->child(0)->Ty->is(TypeKind::Integer) && N->child(0)->Ty->Size < N->Ty->Size;
+                        N->child(0)->Ty->is(TypeKind::Integer) &&
+                        N->child(0)->Ty->Size < N->Ty->Size;
   return Promotes ? withConst(N->child(0)->Ty, false) : nullptr;
 }
 
@@ -61,13 +62,16 @@ NodeRef LaneValues::named(const NodeRef &Value, const std::string &Wish) {
 }
 
 NodeRef LaneValues::inLane(const NodeRef &Code, unsigned Lane) const {
-  NodeRef Result = substitute(Code, {.Values = {{Loop.Counter, counterPlus(Loop.Counter, (First + Lane) * Loop.Step)}}});
+  NodeRef Result = substitute(
+      Code, {.Values = {{Loop.Counter, counterPlus(Loop.Counter, (First + Lane) * Loop.Step)}}});
   for (const auto &[Var, Vector] : Locals) {
     if (!mentions(Result, Var))
       continue;
     if (const NodeRef Obstacle = obstacleToRename(Result, Var))
-      refuse(Reason::InMacro, Obstacle, "'" + Var->Name + "' is named here in a way that cannot be rewritten");
-    const auto Rewrite = [&, &Var = Var, &Vector = Vector](const auto &Self, const NodeRef &Part) -> NodeRef {
+      refuse(Reason::InMacro, Obstacle,
+             "'" + Var->Name + "' is named here in a way that cannot be rewritten");
+    const auto Rewrite = [&, &Var = Var, &Vector = Vector](const auto &Self,
+                                                           const NodeRef &Part) -> NodeRef {
       return replace(Part, [&](const NodeRef &N) -> NodeRef {
         if (N->is(Kind::Access) && localOf(N) == Var)
           return Self(Self, N->child(0));
@@ -97,15 +101,22 @@ void LaneValues::checkHarmless(const NodeRef &Expression) const {
     return;
   }
   const bool Integer = N->Ty && N->Ty->isIntegral();
-  const bool MayOverflow = Integer && !N->Ty->Wraps && (isAdditive(N->Operator) || N->Operator == Op::Mul || N->Operator == Op::Negate);
-  const bool MayTrap = Integer && N->is(Kind::Binary) && (N->Operator == Op::Div || N->Operator == Op::Rem || isShift(N->Operator)) &&
+  const bool MayOverflow =
+      Integer && !N->Ty->Wraps &&
+      (isAdditive(N->Operator) || N->Operator == Op::Mul || N->Operator == Op::Negate);
+  const bool MayTrap = Integer && N->is(Kind::Binary) &&
+                       (N->Operator == Op::Div || N->Operator == Op::Rem || isShift(N->Operator)) &&
                        (constantValue(N->child(1)).value_or(0) <= 0 || N->Operator == Op::Shl);
   const bool Converts = Integer && N->is(Kind::Cast) && N->child(0)->Ty->is(TypeKind::Floating);
-  const bool Calls = N->is(Kind::Call) && (N->Callee->Does.any() || (!N->Callee->Summary && (N->Callee->Math.empty() || Integer)));
+  const bool Calls =
+      N->is(Kind::Call) &&
+      (N->Callee->Does.any() || (!N->Callee->Summary && (N->Callee->Math.empty() || Integer)));
   const bool Reads = N->is(Kind::Load) && isInMemory(N->child(0)) && !accessIn(N->child(0));
-  if (const auto Needed = At->Nest->conditionsToEvaluate(N); Needed && llvm::all_of(*Needed, [&](const Poly &P) { return At->implies(P); }))
+  if (const auto Needed = At->Nest->conditionsToEvaluate(N);
+      Needed && llvm::all_of(*Needed, [&](const Poly &P) { return At->implies(P); }))
     return;
-  if (MayOverflow || MayTrap || Converts || Calls || Reads || N->is(Kind::Opaque) || (N->is(Kind::Access) && Plan.varies(N)))
+  if (MayOverflow || MayTrap || Converts || Calls || Reads || N->is(Kind::Opaque) ||
+      (N->is(Kind::Access) && Plan.varies(N)))
     throw NotForAllLanes();
   if (N->is(Kind::Call) && N->Callee->Summary)
     return checkHarmless(inlined(N));
@@ -127,7 +138,8 @@ NodeRef LaneValues::splat(const NodeRef &Scalar) {
   const TypeRef Vector = typeOf(Scalar->Ty);
   const NodeRef Plain = bareValue(Scalar);
   const bool Short = Plain->is(Kind::Literal) || loadedVariable(Plain);
-  return Types.build(Vector, Nodes(Count, Short ? Scalar : named(cast(Vector->Element, Scalar), "value")));
+  return Types.build(Vector,
+                     Nodes(Count, Short ? Scalar : named(cast(Vector->Element, Scalar), "value")));
 }
 
 /// An operand of an operator, which may stay a scalar.
@@ -136,7 +148,8 @@ NodeRef LaneValues::operand(const NodeRef &Expression) {
     return vector(Expression);
   checkHarmless(Expression);
   const TypeRef Lane = typeOf(Expression->Ty)->Element;
-  const bool Converted = Expression->is(Kind::Cast) && Expression->Implicit && !Expression->child(0)->Ty->is(TypeKind::Exact);
+  const bool Converted = Expression->is(Kind::Cast) && Expression->Implicit &&
+                         !Expression->child(0)->Ty->is(TypeKind::Exact);
   return Converted ? cast(Lane, Expression->child(0)) : Expression;
 }
 
@@ -147,11 +160,15 @@ std::optional<Wide> LaneValues::strideOf(const NodeRef &Access) const {
       return std::nullopt;
     const Poly Index = valueOf(Subscript, *At).Is;
     const auto Slope = Index.coefficientOf(Loop.Counter);
-    if (!Slope || Index.with(Loop.Counter, 0).anyLeaf([&](const NodeRef &Leaf) { return isUnknown(Leaf) || Plan.varies(Leaf); }))
+    if (!Slope || Index.with(Loop.Counter, 0).anyLeaf([&](const NodeRef &Leaf) {
+          return isUnknown(Leaf) || Plan.varies(Leaf);
+        }))
       return std::nullopt;
     Stride = (*Slope * Loop.Step).constant();
   }
-  return Access->Constant || (Access->Accessed->isRows() && subscriptsOf(Access).size() < 2) ? std::nullopt : Stride;
+  return Access->Constant || (Access->Accessed->isRows() && subscriptsOf(Access).size() < 2)
+             ? std::nullopt
+             : Stride;
 }
 
 NodeRef LaneValues::place(const NodeRef &Lvalue, bool Writable) {
@@ -182,7 +199,8 @@ NodeRef LaneValues::loaded(const NodeRef &Load) {
     return gather(Load);
   checkHarmless(Element);
   const TypeRef Vector = typeOf(Element->Ty);
-  const NodeRef Backward = named(load(Types.at(Vector, inLane(Element, Count - 1), false)), "backward");
+  const NodeRef Backward =
+      named(load(Types.at(Vector, inLane(Element, Count - 1), false)), "backward");
   Nodes Values;
   for (unsigned Lane = Count; Lane-- > 0;)
     Values.push_back(load(subscript(Backward->child(0), literal(Lane))));
@@ -194,7 +212,8 @@ NodeRef LaneValues::conversion(const NodeRef &Cast) {
   if (!Vectors::isLane(*Operand->Ty))
     return gather(Cast);
   const NodeRef Inner = bare(Operand);
-  const bool Narrows = Cast->Ty->isIntegral() && Operand->Ty->isIntegral() && Cast->Ty->Size < Operand->Ty->Size;
+  const bool Narrows =
+      Cast->Ty->isIntegral() && Operand->Ty->isIntegral() && Cast->Ty->Size < Operand->Ty->Size;
   if (const NodeRef Same = Narrows ? unpromoted(Operand, withConst(Cast->Ty, false)) : nullptr)
     return vector(Same);
   if (Narrows && Inner->is(Kind::Conditional))
@@ -216,18 +235,20 @@ NodeRef LaneValues::arithmetic(const NodeRef &N) {
     return gather(N);
   const TypeRef Vector = typeOf(N->Ty);
   // Lanes that the original skips must not overflow.
-  const bool Unsigned = Integer && Speculates && !N->Ty->Wraps && !Divides && N->Operator != Op::Shr && !isBitwise(N->Operator);
+  const bool Unsigned = Integer && Speculates && !N->Ty->Wraps && !Divides &&
+                        N->Operator != Op::Shr && !isBitwise(N->Operator);
   const TypeRef Computed = Unsigned ? typeOf(integerType(N->Ty->bits(), false)) : Vector;
   Nodes Sides;
   for (const NodeRef &Side : N->Children) {
     const NodeRef Value = operand(Side);
-    Sides.push_back(Value->Ty->is(TypeKind::Vector) ? Types.converted(Computed, Value)
+    Sides.push_back(Value->Ty->is(TypeKind::Vector)           ? Types.converted(Computed, Value)
                     : sameType(Value->Ty, N->Ty) && !Unsigned ? Value
                                                               : cast(Computed->Element, Value));
   }
   if (isShift(N->Operator) && !Sides[0]->Ty->is(TypeKind::Vector))
     Sides[0] = Types.converted(Computed, splat(N->child(0)));
-  return Types.converted(Vector, make({.Is = N->Is, .Operator = N->Operator, .Ty = Computed, .Children = Sides}));
+  return Types.converted(
+      Vector, make({.Is = N->Is, .Operator = N->Operator, .Ty = Computed, .Children = Sides}));
 }
 
 NodeRef LaneValues::speculated(llvm::function_ref<NodeRef()> Compute) {
@@ -257,7 +278,10 @@ NodeRef LaneValues::choice(const NodeRef &N, const TypeRef &Ty) {
   }
   if (Plan.varies(N->condition())) {
     const NodeRef Mask = mask(N->condition());
-    return Types.select(At->Nest->Language->Cxx ? Mask : named(Types.converted(Types.maskFor(Then->Ty), Mask), "mask"), Then, Else);
+    return Types.select(At->Nest->Language->Cxx
+                            ? Mask
+                            : named(Types.converted(Types.maskFor(Then->Ty), Mask), "mask"),
+                        Then, Else);
   }
   checkHarmless(N->condition());
   return make({.Is = Kind::Conditional, .Ty = Then->Ty, .Children = {N->condition(), Then, Else}});
@@ -272,10 +296,13 @@ NodeRef LaneValues::laneByLane(const NodeRef &Call) {
     return gather(Call);
   if (Speculates && (Call->Callee->Does.any() || Call->Ty->isIntegral()))
     throw NotForAllLanes();
-  const NodeRef Wide = mapChildren(Call, [&](const NodeRef &Argument) { return named(vector(Argument), "argument"); });
+  const NodeRef Wide = mapChildren(
+      Call, [&](const NodeRef &Argument) { return named(vector(Argument), "argument"); });
   Nodes Values;
   for (unsigned Lane = 0; Lane < Count; ++Lane)
-    Values.push_back(mapChildren(Wide, [&](const NodeRef &Argument) { return load(subscript(Argument->child(0), literal(Lane))); }));
+    Values.push_back(mapChildren(Wide, [&](const NodeRef &Argument) {
+      return load(subscript(Argument->child(0), literal(Lane)));
+    }));
   return Types.build(typeOf(Call->Ty), Values);
 }
 
@@ -284,19 +311,25 @@ NodeRef LaneValues::call(const NodeRef &N) {
     const NodeRef Value = named(vector(N->Children.back()), "value");
     const TypeRef Bits = Types.maskFor(Value->Ty);
     if (N->Ty->is(TypeKind::Floating))
-      return Types.bitsAs(Value->Ty, binary(Op::BitAnd, Types.bitsAs(Bits, Value), literal(maximumOf(*Bits->Element), Bits->Element)));
+      return Types.bitsAs(Value->Ty, binary(Op::BitAnd, Types.bitsAs(Bits, Value),
+                                            literal(maximumOf(*Bits->Element), Bits->Element)));
     if (At->Nest->Language->Cxx && !Speculates)
-      return Types.select(Types.bitsAs(Bits, binary(Op::Less, Value, literal(0))), unary(Op::Negate, Value), Value);
+      return Types.select(Types.bitsAs(Bits, binary(Op::Less, Value, literal(0))),
+                          unary(Op::Negate, Value), Value);
     const TypeRef Unsigned = typeOf(integerType(N->Ty->bits(), false));
-    const NodeRef Sign = named(Types.bitsAs(Unsigned, binary(Op::Shr, Value, literal(N->Ty->bits() - 1))), "sign");
-    return Types.bitsAs(Value->Ty, binary(Op::Sub, binary(Op::BitXor, Types.bitsAs(Unsigned, Value), Sign), Sign));
+    const NodeRef Sign =
+        named(Types.bitsAs(Unsigned, binary(Op::Shr, Value, literal(N->Ty->bits() - 1))), "sign");
+    return Types.bitsAs(
+        Value->Ty, binary(Op::Sub, binary(Op::BitXor, Types.bitsAs(Unsigned, Value), Sign), Sign));
   }
   const NodeRef Meaning = inlined(N);
-  if (!Meaning || find(Meaning, [](const NodeRef &Part) { return Part->Inaccessible && Part->Getter.empty(); }))
+  if (!Meaning ||
+      find(Meaning, [](const NodeRef &Part) { return Part->Inaccessible && Part->Getter.empty(); }))
     return laneByLane(N);
   // The call has evaluated its arguments in every lane, whichever the summary then uses.
   const NodeRef WithLocals = mapChildren(N, [&](const NodeRef &Argument) {
-    const bool IsValue = !namedVariable(Argument) && !accessIn(Argument) && Vectors::isLane(*Argument->Ty) && !Argument->Ty->is(TypeKind::Bool);
+    const bool IsValue = !namedVariable(Argument) && !accessIn(Argument) &&
+                         Vectors::isLane(*Argument->Ty) && !Argument->Ty->is(TypeKind::Bool);
     if (!IsValue || !Plan.varies(Argument) || loadedVariable(Argument))
       return Argument;
     const VariableRef Own = newVariable("argument", withConst(Argument->Ty, true));
@@ -335,9 +368,11 @@ NodeRef LaneValues::counterMask(const NodeRef &N) {
   const auto Test = relationOf(N, *At);
   const auto Slope = Test ? Test->Difference.Is.coefficientOf(Loop.Counter) : std::nullopt;
   const Wide PerLane = Slope ? Slope->constant().value_or(0) * Loop.Step : 0;
-  if ((PerLane != 1 && PerLane != -1) || Test->Difference.Is.with(Loop.Counter, 0).anyLeaf([&](const NodeRef &Leaf) {
+  if ((PerLane != 1 && PerLane != -1) ||
+      Test->Difference.Is.with(Loop.Counter, 0).anyLeaf([&](const NodeRef &Leaf) {
         return !At->counters().count(loadedVariable(Leaf)) && !At->Nest->conditionsToEvaluate(Leaf);
-      }) || !llvm::all_of(Test->Difference.Needs, [&](const Poly &Need) { return At->implies(Need); }))
+      }) ||
+      !llvm::all_of(Test->Difference.Needs, [&](const Poly &Need) { return At->implies(Need); }))
     return nullptr;
   const TypeRef Vector = typeOf(intType());
   Nodes Numbers;
@@ -345,8 +380,11 @@ NodeRef LaneValues::counterMask(const NodeRef &N) {
     Numbers.push_back(literal(Lane));
   // The lane in which the difference is zero.
   const Poly Zero = minOf(maxOf(-Test->Difference.Is * PerLane - First, -1), Count);
-  const Op Operator = Test->IsEquality ? (Test->Negated ? Op::NotEqual : Op::Equal) : PerLane > 0 ? Op::GreaterEqual : Op::LessEqual;
-  return Types.bitsAs(Vector, binary(Operator, Types.build(Vector, Numbers), cast(intType(), Zero.toNode())));
+  const Op Operator = Test->IsEquality ? (Test->Negated ? Op::NotEqual : Op::Equal)
+                      : PerLane > 0    ? Op::GreaterEqual
+                                       : Op::LessEqual;
+  return Types.bitsAs(
+      Vector, binary(Operator, Types.build(Vector, Numbers), cast(intType(), Zero.toNode())));
 }
 
 NodeRef LaneValues::comparison(const NodeRef &N) {
@@ -354,13 +392,17 @@ NodeRef LaneValues::comparison(const NodeRef &N) {
     return Mask;
   Nodes Sides = N->Children;
   for (const NodeRef &Side : N->Children)
-    if (const TypeRef Narrow = narrowTypeIn(Side); Narrow && unpromoted(N->child(0), Narrow) && unpromoted(N->child(1), Narrow))
+    if (const TypeRef Narrow = narrowTypeIn(Side);
+        Narrow && unpromoted(N->child(0), Narrow) && unpromoted(N->child(1), Narrow))
       Sides = {unpromoted(N->child(0), Narrow), unpromoted(N->child(1), Narrow)};
   if (!Vectors::isLane(*Sides[0]->Ty))
     return nullptr;
   const TypeRef Vector = typeOf(Sides[0]->Ty);
   return Types.bitsAs(Types.maskFor(Vector),
-                      make({.Is = Kind::Binary, .Operator = N->Operator, .Ty = Vector, .Children = {operand(Sides[0]), operand(Sides[1])}}));
+                      make({.Is = Kind::Binary,
+                            .Operator = N->Operator,
+                            .Ty = Vector,
+                            .Children = {operand(Sides[0]), operand(Sides[1])}}));
 }
 
 NodeRef LaneValues::mask(const NodeRef &Condition) {
@@ -375,7 +417,8 @@ NodeRef LaneValues::mask(const NodeRef &Condition) {
   } else if (N->is(Kind::Binary) && isLogical(N->Operator)) {
     if (const NodeRef Right = speculated([&] { return mask(N->child(1)); })) {
       const NodeRef Left = mask(N->child(0));
-      Result = binary(N->Operator == Op::And ? Op::BitAnd : Op::BitOr, Left, Types.converted(Left->Ty, Right));
+      Result = binary(N->Operator == Op::And ? Op::BitAnd : Op::BitOr, Left,
+                      Types.converted(Left->Ty, Right));
     }
   } else if (N->is(Kind::Binary) && isComparison(N->Operator)) {
     Result = comparison(N);

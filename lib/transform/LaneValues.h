@@ -12,7 +12,8 @@ struct NotForAllLanes {};
 class LaneValues {
 public:
   /// Lane 0 is First iterations ahead of the counter.
-  LaneValues(Lanes &Plan, const analysis::Range &Loop, Vectors &Types, unsigned Count, ir::Wide First)
+  LaneValues(Lanes &Plan, const analysis::Range &Loop, Vectors &Types, unsigned Count,
+             ir::Wide First)
       : Plan(Plan), Loop(Loop), Types(Types), Count(Count), First(First) {}
 
   /// The expression as a vector of its type.

@@ -29,26 +29,34 @@ public:
       if (N->is(Kind::Block) && !N->Flat)
         return block(mapChildren(N, [&](const NodeRef &Part) { return rewrite(Part); })->Children);
       if (N->is(Kind::Declare) && N->Var == Var)
-        return eachMember([&](std::size_t Index) { return declare(Parts[Index], partOf(N->child(0), Index)); }, N->child(0));
+        return eachMember(
+            [&](std::size_t Index) { return declare(Parts[Index], partOf(N->child(0), Index)); },
+            N->child(0));
       const NodeRef Copy = N->is(Kind::Evaluate) ? bare(N->child(0)) : nullptr;
       if (Copy && Copy->is(Kind::Assign, Op::None) && isPure(Copy->child(0)) &&
           (namedVariable(Copy->child(0)) == Var || loadedVariable(Copy->child(1)) == Var))
-        return eachMember([&](std::size_t Index) {
-          return evaluate(assign(memberOf(Copy->child(0), Index), partOf(Copy->child(1), Index)));
-        }, Copy->child(1));
+        return eachMember(
+            [&](std::size_t Index) {
+              return evaluate(
+                  assign(memberOf(Copy->child(0), Index), partOf(Copy->child(1), Index)));
+            },
+            Copy->child(1));
       const NodeRef Own = N->is(Kind::Access) ? bare(N) : N;
       if (!Own->is(Kind::Member) || namedVariable(Own->child(0)) != Var)
         return nullptr;
-      const auto Which = llvm::find_if(Var->Ty->Fields, [&](const Field &Each) { return Each.Name == Own->Text; });
+      const auto Which =
+          llvm::find_if(Var->Ty->Fields, [&](const Field &Each) { return Each.Name == Own->Text; });
       return name(Parts[Which - Var->Ty->Fields.begin()]);
     });
   }
 
 private:
   /// Null, so that the struct stays, unless the value can be taken apart.
-  NodeRef eachMember(llvm::function_ref<NodeRef(std::size_t)> Statement, const NodeRef &Value) const {
+  NodeRef eachMember(llvm::function_ref<NodeRef(std::size_t)> Statement,
+                     const NodeRef &Value) const {
     const NodeRef Whole = bare(Value);
-    if (Whole && (!isPure(Whole) || !(Whole->is(Kind::Load) || (Whole->is(Kind::InitList) && !mentions(Whole, Var)))))
+    if (Whole && (!isPure(Whole) ||
+                  !(Whole->is(Kind::Load) || (Whole->is(Kind::InitList) && !mentions(Whole, Var)))))
       return nullptr;
     Nodes Statements;
     for (std::size_t Index = 0; Index < Parts.size(); ++Index)
@@ -60,7 +68,8 @@ private:
     if (namedVariable(Object) == Var)
       return name(Parts[Index]);
     const NodeRef Element = accessIn(Object);
-    const NodeRef Text = member(rewrite(Element ? Element->child(0) : Object), Var->Ty->Fields[Index]);
+    const NodeRef Text =
+        member(rewrite(Element ? Element->child(0) : Object), Var->Ty->Fields[Index]);
     // It keeps the whole struct's subscripts, and is not contiguous in any of them.
     Nodes Subscripts = Element ? subscriptsOf(Element) : Nodes();
     Subscripts.push_back(nullptr);
@@ -71,7 +80,8 @@ private:
     const NodeRef Whole = bare(Value);
     if (!Whole || Whole->is(Kind::Load))
       return Whole ? load(memberOf(Whole->child(0), Index)) : nullptr;
-    return Index < Whole->Children.size() && Whole->child(Index) ? rewrite(Whole->child(Index)) : literal(0);
+    return Index < Whole->Children.size() && Whole->child(Index) ? rewrite(Whole->child(Index))
+                                                                 : literal(0);
   }
 
   VariableRef Var;
@@ -79,7 +89,8 @@ private:
 };
 
 bool readsElement(const NodeRef &Code) {
-  return find(Code, [](const NodeRef &N) { return N->is(Kind::Load) && accessIn(N->child(0)); }) != nullptr;
+  return find(Code, [](const NodeRef &N) { return N->is(Kind::Load) && accessIn(N->child(0)); }) !=
+         nullptr;
 }
 
 } // namespace
@@ -87,7 +98,8 @@ bool readsElement(const NodeRef &Code) {
 NodeRef preparedForLanes(const Target &Loop, Nest &Whole) {
   NodeRef Body = Loop.Loop->body();
   for (const VariableRef &Var : footprintOf(Body).Declared)
-    if (!Var->Ty->Fields.empty() && !Var->Reference && !Var->Escapes && !obstacleToRename(Body, Var))
+    if (!Var->Ty->Fields.empty() && !Var->Reference && !Var->Escapes &&
+        !obstacleToRename(Body, Var))
       if (const NodeRef Apart = Members(Var).rewrite(Body); !mentions(Apart, Var))
         Body = Apart;
 
@@ -101,10 +113,12 @@ NodeRef preparedForLanes(const Target &Loop, Nest &Whole) {
     const bool Follows = llvm::any_of(Used, [&](const VariableRef &Var) {
       return Var == Loop.Values.Counter || Inlined.contains(Var);
     });
-    const bool FromData = readsElement(Local->second) || llvm::any_of(Used, [&](const VariableRef &Var) {
-                            return Stable.contains(Var) && !Inlined.contains(Var) && readsElement(expanded(Stable.at(Var), Stable)) &&
-                                   mentions(expanded(Stable.at(Var), Stable), Loop.Values.Counter);
-                          });
+    const bool FromData =
+        readsElement(Local->second) || llvm::any_of(Used, [&](const VariableRef &Var) {
+          return Stable.contains(Var) && !Inlined.contains(Var) &&
+                 readsElement(expanded(Stable.at(Var), Stable)) &&
+                 mentions(expanded(Stable.at(Var), Stable), Loop.Values.Counter);
+        });
     const bool Address = N->Var->Reference || N->Var->Ty->is(TypeKind::Pointer);
     if (Address || (Follows && N->Var->Ty->isIntegral() && !FromData))
       Inlined.insert(*Local);
@@ -117,7 +131,8 @@ NodeRef preparedForLanes(const Target &Loop, Nest &Whole) {
   return expanded(WithoutDeclarations, Inlined);
 }
 
-Lanes::Lanes(const Target &Loop) : Loop(Loop.Loop), Locals(footprintOf(Loop.Loop->body()).Declared) {
+Lanes::Lanes(const Target &Loop)
+    : Loop(Loop.Loop), Locals(footprintOf(Loop.Loop->body()).Declared) {
   spreadFrom(Loop.Values.Counter);
 }
 
@@ -139,11 +154,13 @@ bool Lanes::varies(const NodeRef &Code) const {
 
 bool Lanes::canShare(const NodeRef &Statement) const {
   if (!Statement->is(Kind::Loop))
-    return Statement->is(Kind::Block) || (Statement->is(Kind::If) && isPure(Statement->condition()));
+    return Statement->is(Kind::Block) ||
+           (Statement->is(Kind::If) && isPure(Statement->condition()));
   const Footprint Body = footprintOf(Statement->body());
   const auto Form = headerOf(Statement);
-  return Form && Form->DeclaresCounter && Form->OtherIncrements.empty() && !Body.Break && !Body.Continue &&
-         !varies(Statement->init()) && !varies(Statement->condition()) && !varies(Statement->increment());
+  return Form && Form->DeclaresCounter && Form->OtherIncrements.empty() && !Body.Break &&
+         !Body.Continue && !varies(Statement->init()) && !varies(Statement->condition()) &&
+         !varies(Statement->increment());
 }
 
 /// Marks the locals that the statement gives different values. Returns whether it found new ones.
@@ -161,7 +178,8 @@ bool Lanes::spread(const NodeRef &Statement, bool Diverged) {
   const bool Declares = Statement->is(Kind::Declare);
   const Footprint Own = footprintOf(Statement);
   const bool Differs = varies(Statement) || (Diverged && !Declares) || !Own.Stores.empty() ||
-                       llvm::any_of(reassignedIn(Statement), [&](const VariableRef &Var) { return !Locals.count(Var); });
+                       llvm::any_of(reassignedIn(Statement),
+                                    [&](const VariableRef &Var) { return !Locals.count(Var); });
   if (!Differs)
     return false;
   if (Declares)
@@ -176,7 +194,8 @@ Path Lanes::unitOf(const Path &Position) const {
   NodeRef N = Loop;
   Path Unit;
   for (const unsigned Index : Position) {
-    if (!Unit.empty() && (!canShare(N) || (N->is(Kind::If) && (Index == 0 || varies(N->condition())))))
+    if (!Unit.empty() &&
+        (!canShare(N) || (N->is(Kind::If) && (Index == 0 || varies(N->condition())))))
       break;
     N = N->child(Index);
     Unit.push_back(Index);

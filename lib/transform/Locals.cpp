@@ -18,7 +18,8 @@ namespace {
 
 void checkReplaceable(const NodeRef &Code, const VariableRef &Var) {
   if (const NodeRef Obstacle = obstacleToRename(Code, Var))
-    refuse(Reason::InMacro, Obstacle, "'" + Var->Name + "' is named here in a way that cannot be rewritten");
+    refuse(Reason::InMacro, Obstacle,
+           "'" + Var->Name + "' is named here in a way that cannot be rewritten");
 }
 
 std::string wishFor(const NodeRef &Value) {
@@ -30,7 +31,8 @@ std::string wishFor(const NodeRef &Value) {
                              : N->is(Kind::Size)   ? "size"
                              : N->is(Kind::Data)   ? "data"
                                                    : "";
-    if (!Part.empty() && Part != "this" && llvm::all_of(Part, [](char C) { return std::isalnum(C) || C == '_'; }))
+    if (!Part.empty() && Part != "this" &&
+        llvm::all_of(Part, [](char C) { return std::isalnum(C) || C == '_'; }))
       Wish = llvm::StringRef(Part).trim('_').str() + (Wish.empty() ? "" : "_") + Wish;
   });
   return Wish.empty() ? "value" : Wish;
@@ -113,14 +115,17 @@ NodeRef withInvariantsInLocals(const NodeRef &Code, Premises &Guarded) {
         return N;
       const NodeRef Object = objectReadBy(N);
       if (Object && N->is(Kind::Subscript) && !N->Checked) {
-        const NodeRef Data = Local(make({.Is = Kind::Data, .Ty = pointerTo(N->Ty), .Children = {Object}}));
+        const NodeRef Data =
+            Local(make({.Is = Kind::Data, .Ty = pointerTo(N->Ty), .Children = {Object}}));
         return Data ? subscript(Data, Self(Self, N->child(1))) : nullptr;
       }
-      const bool Getter = N->is(Kind::Call) && N->Callee->Summary &&
-                          bareValue(N->Callee->Summary)->is(Kind::Load);
+      const bool Getter =
+          N->is(Kind::Call) && N->Callee->Summary && bareValue(N->Callee->Summary)->is(Kind::Load);
       const bool Loads = Object && isInMemory(Object) && !Object->Ty->Const;
-      const bool Asks = N->is(Kind::Size) || (Object && !N->is(Kind::Subscript) && !namedVariable(Object) && isInMemory(Object));
-      return (Getter || Loads || Asks) && !N->is(Kind::Subscript) && N->Ty->isScalar() ? Local(N) : nullptr;
+      const bool Asks = N->is(Kind::Size) || (Object && !N->is(Kind::Subscript) &&
+                                              !namedVariable(Object) && isInMemory(Object));
+      return (Getter || Loads || Asks) && !N->is(Kind::Subscript) && N->Ty->isScalar() ? Local(N)
+                                                                                       : nullptr;
     });
   };
   const NodeRef Body = Rewrite(Rewrite, Code);

@@ -16,7 +16,8 @@ Definitions stableLocals(const ir::NodeRef &Code, const ir::NodeRef &WholeTree,
 ir::NodeRef expanded(const ir::NodeRef &Code, const Definitions &Locals);
 
 /// The code with an lvalue in the place of the variable, and an assignment for its declaration.
-ir::NodeRef storedIn(const ir::NodeRef &Code, const ir::VariableRef &Var, const ir::NodeRef &Lvalue);
+ir::NodeRef storedIn(const ir::NodeRef &Code, const ir::VariableRef &Var,
+                     const ir::NodeRef &Lvalue);
 
 /// Loads sizes, members and containers' pointers once, before the code. The compiler cannot know
 /// that the guard has shown them to stay the same.

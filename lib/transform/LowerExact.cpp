@@ -63,7 +63,8 @@ private:
       Limit = Walk.Here.simplified(maxOf(Limit, 0));
     // `i <= n` and `i >= 0` read better than `i < n + 1` and `i > -1`, and cannot overflow.
     const Wide Forward = Comparison == Op::Less ? 1 : -1;
-    if (Limit.constantTerm() == Forward && (Limit - Forward == 0 ? Forward < 0 : !Limit.constant()) &&
+    if (Limit.constantTerm() == Forward &&
+        (Limit - Forward == 0 ? Forward < 0 : !Limit.constant()) &&
         !Limit.anyLeaf([](const NodeRef &Leaf) { return !Leaf->Ty->Signed; }) &&
         Counter->Ty->Signed && (Limit - Forward == 0 || (Limit - Forward).atom())) {
       Limit += -Forward;
@@ -72,7 +73,9 @@ private:
     End.remember(Limit);
     const bool Positive = Start && Forward > 0 && Walk.Here.implies(Begin.read(Start));
     const NodeRef Condition =
-        Arithmetic(Walk.Here.assuming(Positive ? atLeastZero(Poly::of(Counter)) : always()), Guard, Locals).compare(Comparison, Poly::of(Counter), Limit);
+        Arithmetic(Walk.Here.assuming(Positive ? atLeastZero(Poly::of(Counter)) : always()), Guard,
+                   Locals)
+            .compare(Comparison, Poly::of(Counter), Limit);
     Nodes Statements = std::exchange(Locals.Declarations, {});
 
     InHeader.insert({Loop->init(), Loop->condition()});

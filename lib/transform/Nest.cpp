@@ -48,7 +48,8 @@ Nest::Nest(const NodeRef &Loops, Context &Ctx, Depth How)
     : Ctx(&Ctx), How(How), Written(Loops), Original(Loops) {
   Facts.Language = &Ctx.dialect();
   if (loopDepth(Loops) > MaxDepth)
-    refuse(Reason::Limit, Loops, "the nest is more than " + std::to_string(MaxDepth) + " loops deep");
+    refuse(Reason::Limit, Loops,
+           "the nest is more than " + std::to_string(MaxDepth) + " loops deep");
   if (const Footprint Code = footprintOf(Loops); Code.Does.HiddenText || Code.Does.Convergent)
     refuse(Code.Does.HiddenText ? Reason::HiddenText : Reason::SideEffect, Code.FirstEffect,
            Code.Does.HiddenText ? "text that the flags hide may change what the loop tests"
@@ -114,11 +115,12 @@ bool Nest::isSurelyAssigned(const VariableRef &Var) {
   Walker(entry(), [&](const NodeRef &N, Walker &Walk) {
     if (!Found && N->is(Kind::Assign) && namedVariable(N->child(0)) == Var &&
         Walk.Here.isUnconditional())
-      Found = llvm::all_of(llvm::seq<std::size_t>(0, Walk.Here.Loops.size()), [&](std::size_t Level) {
-        Site Outside = Walk.Here;
-        Outside.Loops.resize(Level);
-        return Outside.require(Walk.Here.Loops[Level].runs());
-      });
+      Found =
+          llvm::all_of(llvm::seq<std::size_t>(0, Walk.Here.Loops.size()), [&](std::size_t Level) {
+            Site Outside = Walk.Here;
+            Outside.Loops.resize(Level);
+            return Outside.require(Walk.Here.Loops[Level].runs());
+          });
     return Walk.descend(N);
   }).visit(Tree);
   return Found;
@@ -144,7 +146,8 @@ void Nest::prepareReordering() {
            !readsFirst(Tree, Var) && !obstacleToRename(Tree, Var);
   };
   const auto IsLive = [&](const VariableRef &Var) {
-    return !footprintOf(block(Preamble)).Declared.count(Var) && Ctx->Around.isReadAfter(Var, LastLoop);
+    return !footprintOf(block(Preamble)).Declared.count(Var) &&
+           Ctx->Around.isReadAfter(Var, LastLoop);
   };
   const auto Root = Original->is(Kind::Loop) ? headerOf(Original) : std::nullopt;
   Variables LeftToOriginal;
@@ -161,7 +164,9 @@ void Nest::prepareReordering() {
     if (!Statements[Index]->is(Kind::Evaluate))
       continue;
     const VariableRef Var = reassignedIn(Statements[Index]).front();
-    const auto Needs = [&](const NodeRef &Later) { return Later->is(Kind::Loop) && mentions(Later, Var); };
+    const auto Needs = [&](const NodeRef &Later) {
+      return Later->is(Kind::Loop) && mentions(Later, Var);
+    };
     if (llvm::any_of(llvm::drop_begin(Statements, Index), Needs))
       continue;
     if (ResumeAt ? Var != Root->Counter : IsLive(Var))
@@ -209,7 +214,8 @@ void Nest::replace(const Path &Position, const NodeRef &Statement) {
   std::size_t Size = 0;
   forEach(Tree, [&](const NodeRef &) { ++Size; });
   if (Size > Ctx->Limits.MaxNodes)
-    refuse(Reason::Limit, nullptr, "the rewritten nest would be too large; --max-growth raises the limit");
+    refuse(Reason::Limit, nullptr,
+           "the rewritten nest would be too large; --max-growth raises the limit");
   Facts.observe(Tree);
 }
 

@@ -41,7 +41,8 @@ public:
   /// Like Site::require, but only if the nest has a guard anyway.
   bool prefer(const analysis::Poly &P, const analysis::Site &At) const;
   /// Code that must run only if the loop does, under a test of that unless it is known.
-  ir::NodeRef ifRuns(const analysis::Range &Values, const analysis::Site &At, ir::NodeRef Code) const;
+  ir::NodeRef ifRuns(const analysis::Range &Values, const analysis::Site &At,
+                     ir::NodeRef Code) const;
 
   /// A constant for an expression that the user wants evaluated before the nest.
   ir::VariableRef evaluatedOnce(const ir::NodeRef &Expression);

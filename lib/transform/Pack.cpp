@@ -1,5 +1,7 @@
-// for (i ...) for (j = jt; ...) for (k = kt; ...)        for (j ...) for (k ...) p[j - jt][k - kt] = b[k][j];
-//   c[i][j] += a[i][k] * b[k][j];                   =>   for (i ...) ... a[i][k] * p[j - jt][k - kt];
+// for (i ...) for (j = jt; ...) for (k = kt; ...)        for (j ...) for (k ...) p[j - jt][k - kt]
+// = b[k][j];
+//   c[i][j] += a[i][k] * b[k][j];                   =>   for (i ...) ... a[i][k] * p[j - jt][k -
+//   kt];
 //
 // The copy is made outside as many loops as its size stays bounded, and holds only elements that
 // the original reads. A vectorised loop's index comes last, so that lanes are contiguous; then only
@@ -55,10 +57,14 @@ public:
           continue;
         Site Over = Read.At;
         Over.Loops.resize(Other + 1);
-        const auto First = Over.bound(Values.First, Values.Step > 0 ? Side::Lower : Side::Upper, Other);
-        const auto Limit = Over.bound(Values.Limit, Values.Step > 0 ? Side::Upper : Side::Lower, Other);
+        const auto First =
+            Over.bound(Values.First, Values.Step > 0 ? Side::Lower : Side::Upper, Other);
+        const auto Limit =
+            Over.bound(Values.Limit, Values.Step > 0 ? Side::Upper : Side::Lower, Other);
         // With both ends or two ranges moving, the hull may hold elements that are never read.
-        if (!First || !Limit || (*First != Values.First) + (*Limit != Values.Limit) + Widened++ > 1 || Values.stride() > 1)
+        if (!First || !Limit ||
+            (*First != Values.First) + (*Limit != Values.Limit) + Widened++ > 1 ||
+            Values.stride() > 1)
           return std::nullopt;
         Values = Values.between(*First, *Limit);
       }
@@ -87,11 +93,14 @@ public:
     const NodeRef Element = Copy.element(Indices);
     NodeRef Fill = evaluate(assign(Element, load(Text)));
     for (const Dimension &Each : llvm::reverse(inCopyOrder(Part.Dimensions)))
-      Fill = loopOver(Each.Values, block({Fill}), {.Role = Piece::Helper, .Lanes = Each.IsLanes && isContiguous(Each) ? -1 : 0});
+      Fill =
+          loopOver(Each.Values, block({Fill}),
+                   {.Role = Piece::Helper, .Lanes = Each.IsLanes && isContiguous(Each) ? -1 : 0});
     for (std::size_t Own = Part.Level; Own < Loops.size(); ++Own)
       if (!follows(Own))
         Fill = Whole.ifRuns(Loops[Own], Loop.Before, Fill);
-    const NodeRef Reading = replace(Loop.Loop, [&](const NodeRef &N) { return N == Read.Lvalue ? Element : nullptr; });
+    const NodeRef Reading =
+        replace(Loop.Loop, [&](const NodeRef &N) { return N == Read.Lvalue ? Element : nullptr; });
     Whole.replace(Loop.Position, sequence({Copy.declaration(), Fill, Reading}));
   }
 
@@ -99,7 +108,9 @@ private:
   /// Counts from the operand of the start that bounds the trip count: `jt` in `max(jt, i)`.
   static Poly indexIn(const Range &Values) {
     for (const Poly &Part : minimumParts(Values.distance(Values.First, Values.counter())))
-      if (const Range From = Values.between(Values.counter() - Part * Values.direction(), Values.Limit); From.maxTrips() == Values.maxTrips())
+      if (const Range From =
+              Values.between(Values.counter() - Part * Values.direction(), Values.Limit);
+          From.maxTrips() == Values.maxTrips())
         return From.iteration();
     return Values.iteration();
   }
@@ -112,7 +123,8 @@ private:
   /// The source is read along its rows, where the ranges allow it.
   std::vector<Dimension> inCopyOrder(std::vector<Dimension> Dimensions) const {
     for (std::size_t Index = 0; Index + 1 < Dimensions.size(); ++Index)
-      if (isContiguous(Dimensions[Index]) && !Dimensions[Index + 1].Values.dependsOn(Dimensions[Index].Values.Counter))
+      if (isContiguous(Dimensions[Index]) &&
+          !Dimensions[Index + 1].Values.dependsOn(Dimensions[Index].Values.Counter))
         std::swap(Dimensions[Index], Dimensions[Index + 1]);
     return Dimensions;
   }
@@ -121,14 +133,19 @@ private:
     Target Loop = Whole.target(Read.Loops[Level]);
     Loop.Before.Certain = Loop.Before.Exact = true;
     const Variables Inner = footprintOf(Loop.Loop).Declared;
-    if (llvm::any_of(footprintOf(Text).Read, [&](const VariableRef &Var) { return Inner.count(Var) && !Read.At.counters().count(Var); }) ||
+    if (llvm::any_of(footprintOf(Text).Read,
+                     [&](const VariableRef &Var) {
+                       return Inner.count(Var) && !Read.At.counters().count(Var);
+                     }) ||
         !Whole.Facts.isSteady(Text, Read.At.counters()))
       return false;
     const Dependences Order = Whole.dependences(Loop);
     return llvm::all_of(Order.references(), [&](const Reference &Own) {
       return Own.Lvalue != Read.Lvalue ||
              (Own.At.isUnconditional() && Own.Loops.size() == Loops.size() - Level &&
-              llvm::none_of(Order.references(), [&](const Reference &Other) { return Order.conflict(Own, Other, always()); }));
+              llvm::none_of(Order.references(), [&](const Reference &Other) {
+                return Order.conflict(Own, Other, always());
+              }));
     });
   }
 
@@ -149,11 +166,13 @@ bool packNext(Nest &Whole, const std::string &Array, NodeRef &Unpackable) {
       return Whole.at(Loop)->Loop->Role != Piece::Main && Whole.at(Loop)->Loop->Role != Piece::Tile;
     };
     if (Read.Writes || !Read.Lvalue->is(Kind::Access) || Read.Lvalue->Accessed->Name != Array ||
-        !Read.Lvalue->Ty->isScalar() || llvm::any_of(Read.Loops, IsCold) || Read.Loops.size() < Deepest)
+        !Read.Lvalue->Ty->isScalar() || llvm::any_of(Read.Loops, IsCold) ||
+        Read.Loops.size() < Deepest)
       continue;
     const Packer Pack(Whole, Read);
     const auto Levels = llvm::seq<std::size_t>(0, Read.Loops.size());
-    if (llvm::any_of(Levels, [&](std::size_t Level) { return Pack.isLanes(Level) && !Pack.follows(Level); }))
+    if (llvm::any_of(
+            Levels, [&](std::size_t Level) { return Pack.isLanes(Level) && !Pack.follows(Level); }))
       continue;
     for (const std::size_t Level : Levels)
       if (const auto Part = Pack.tileAt(Level)) {
@@ -177,7 +196,9 @@ void pack(Nest &Whole, const std::string &Array) {
   if (!Unpackable)
     refuse(Reason::Shape, nullptr, "the innermost loops do not read '" + Array + "'");
   refuse(Reason::Shape, Unpackable,
-         "'" + emit::describe(Unpackable) + "' must be read without a test, from a part that is not written meanwhile, and by loops that 'tile' has bounded");
+         "'" + emit::describe(Unpackable) +
+             "' must be read without a test, from a part that is not written meanwhile, and by "
+             "loops that 'tile' has bounded");
 }
 
 } // namespace loopwright::transform

@@ -53,13 +53,15 @@ public:
 
   std::size_t levelOf(const VariableRef &Counter) const {
     const std::vector<Path> All = loops();
-    return llvm::find_if(All, [&](const Path &Loop) { return counterAt(Loop) == Counter; }) - All.begin();
+    return llvm::find_if(All, [&](const Path &Loop) { return counterAt(Loop) == Counter; }) -
+           All.begin();
   }
 
   /// Makes these the order of the loops from the outermost of them inward.
   void arrange(const std::vector<VariableRef> &Order, const std::string &Change) {
     for (auto Next = Order.begin(); Next != Order.end(); ++Next)
-      while (std::any_of(Next + 1, Order.end(), [&](const VariableRef &Later) { return levelOf(Later) < levelOf(*Next); }))
+      while (std::any_of(Next + 1, Order.end(),
+                         [&](const VariableRef &Later) { return levelOf(Later) < levelOf(*Next); }))
         raise(*Next, Change);
     Path Body = loops().back();
     Body.push_back(3);
@@ -83,7 +85,9 @@ private:
       return Whole.replace(Braces, sequence(Beside[Index]->Children));
     }
     if (!Beside[Index]->is(Kind::Loop))
-      refuse(Reason::Shape, Beside[Index], "this stands between " + Outer.quotedName() + " and " + Inner.quotedName() + ", so they cannot change places");
+      refuse(Reason::Shape, Beside[Index],
+             "this stands between " + Outer.quotedName() + " and " + Inner.quotedName() +
+                 ", so they cannot change places");
     Beside.erase(Beside.begin() + Index);
     const Definitions Stable = stableLocals(Outer.Loop->body(), Whole.tree(), Whole.Facts);
     if (!llvm::all_of(Beside, [&](const NodeRef &N) {
@@ -97,37 +101,44 @@ private:
     const Dependences Order = Whole.dependences(Outer);
     Order.preserve(
         [&](const Reference &A, const Reference &B) {
-          return sharedLoops(A, B) < 2 ? never()
-                                       : atLeastZero(Order.ahead(A, 0) - 1) && atLeastZero(-Order.ahead(A, 1) - 1);
+          return sharedLoops(A, B) < 2
+                     ? never()
+                     : atLeastZero(Order.ahead(A, 0) - 1) && atLeastZero(-Order.ahead(A, 1) - 1);
         },
         Change, "'skew' may make it legal");
     const Site Between = Outer.inside();
     const Range &Values = Inner.Values;
     const Variables Counters = Inner.inside().counters();
- const auto Unmovable = [&](const NodeRef &Leaf) {
+    const auto Unmovable = [&](const NodeRef &Leaf) {
       return !(Leaf->is(Kind::Load) && Counters.count(loadedVariable(Leaf))) &&
              !Whole.Facts.conditionsToEvaluate(Leaf);
     };
     std::vector<Poly> Conditions;
-    for (const Poly &Side : {Values.distance(Values.First, Values.counter()), Values.distance(Values.counter(), Values.Limit) - 1})
+    for (const Poly &Side : {Values.distance(Values.First, Values.counter()),
+                             Values.distance(Values.counter(), Values.Limit) - 1})
       for (const Poly &Part : minimumParts(Side)) {
         const auto Slope = Part.coefficientOf(Outer.Values.Counter);
         if (!Slope || !Slope->constant() || Part.anyLeaf(Unmovable))
-          refuse(Reason::Shape, Inner.Loop, "the bounds of " + Inner.quotedName() + " are not linear in " + Outer.quotedName());
+          refuse(Reason::Shape, Inner.Loop,
+                 "the bounds of " + Inner.quotedName() + " are not linear in " +
+                     Outer.quotedName());
         if (*Slope != 0)
           Conditions.push_back(Part);
       }
     if (Values.stride() > 1 && Values.First.dependsOn(Outer.Values.Counter))
-      refuse(Reason::Shape, Inner.Loop, Inner.quotedName() + " has a step and a start that depends on " + Outer.quotedName());
+      refuse(Reason::Shape, Inner.Loop,
+             Inner.quotedName() + " has a step and a start that depends on " + Outer.quotedName());
 
     const std::size_t Level = Outer.Before.Loops.size();
     const auto End = [&](const Poly &P, bool Far) {
-      return Outer.Before.simplified(*Between.bound(P, Far == (Values.Step > 0) ? Side::Upper : Side::Lower, Level));
+      return Outer.Before.simplified(
+          *Between.bound(P, Far == (Values.Step > 0) ? Side::Upper : Side::Lower, Level));
     };
     const Range Hull = Values.between(End(Values.First, false), End(Values.Limit, true));
     const bool Runs = Whole.prefer(Outer.Values.runs(), Outer.Before);
     const auto InHeader = [&](const NodeRef &Local) {
-      return Local->Var && (mentions(Inner.Loop->init(), Local->Var) || mentions(Inner.Loop->condition(), Local->Var));
+      return Local->Var && (mentions(Inner.Loop->init(), Local->Var) ||
+                            mentions(Inner.Loop->condition(), Local->Var));
     };
     const bool KeepsHeader = Conditions.empty() && Runs && llvm::none_of(Locals, InHeader) &&
                              !mentions(Inner.Loop->init(), Outer.Values.Counter) &&
@@ -135,14 +146,18 @@ private:
     llvm::append_range(Locals, Inner.Loop->body()->Children);
     const NodeRef Body = block(std::move(Locals));
     const NodeRef Sunk =
-        Conditions.empty() ? withBody(Outer.Loop, Body)
-                           : loopOver(narrowed(Outer.Values, Conditions, inside(Inner.Loop, Hull, Outer.Before)), Body, *Outer.Loop->Loop);
+        Conditions.empty()
+            ? withBody(Outer.Loop, Body)
+            : loopOver(narrowed(Outer.Values, Conditions, inside(Inner.Loop, Hull, Outer.Before)),
+                       Body, *Outer.Loop->Loop);
     LoopInfo Info = *Inner.Loop->Loop;
     Info.Independent = false;
-    const NodeRef Raised = KeepsHeader ? withInfo(withBody(Inner.Loop, block({Sunk})), Info) : loopOver(Hull, block({Sunk}), Info);
+    const NodeRef Raised = KeepsHeader ? withInfo(withBody(Inner.Loop, block({Sunk})), Info)
+                                       : loopOver(Hull, block({Sunk}), Info);
     // Only where the outer loop runs has the original shown that the inner counter's values fit.
     const Type &Ty = *Values.Counter->Ty;
-    const bool Safe = Runs || (Outer.Before.fits(Hull.First, Ty) && Outer.Before.fits(Hull.exit(), Ty));
+    const bool Safe =
+        Runs || (Outer.Before.fits(Hull.First, Ty) && Outer.Before.fits(Hull.exit(), Ty));
     Whole.replace(Outer.Position, Safe ? Raised : Whole.ifRuns(Outer.Values, Outer.Before, Raised));
   }
 
@@ -169,19 +184,25 @@ void stripMine(Nest &Whole, const Target &Loop, unsigned Size, const Poly &Origi
   };
   TypeRef Ty = promoted(Values.Counter->Ty);
   if ((Step < 0 && !Ty->Signed) || !Loop.Before.fits(Origin, *Ty) ||
-      !(Loop.Before.implies(Room(*Ty)) || (Whole.prefer(Loop.Before.hull(Room(*Ty), Side::Lower).value_or(-1), Whole.entry())))) {
+      !(Loop.Before.implies(Room(*Ty)) ||
+        (Whole.prefer(Loop.Before.hull(Room(*Ty), Side::Lower).value_or(-1), Whole.entry())))) {
     Ty = Whole.Ctx->dialect().widestType(Step < 0 || Ty->Signed || Ty->bits() < 64);
     if (!Loop.Before.requireAll({Room(*Ty), maximumOf(*Ty) - Origin, Origin - minimumOf(*Ty)}))
-      refuse(Reason::Limit, Loop.Loop, "a counter over the tiles of " + Loop.quotedName() + " could overflow");
+      refuse(Reason::Limit, Loop.Loop,
+             "a counter over the tiles of " + Loop.quotedName() + " could overflow");
   }
   const std::string Name = counterName(Loop.Loop) + "_tile";
-  const Range Tiles{newVariable(Name, withConst(Ty, false)), Origin, Values.Limit, Step, Values.Independent};
-  const Range Points = Values.between(Origin == Values.First ? Tiles.counter() : Values.later(Tiles.counter(), Values.First),
-                                      Values.earlier(Tiles.counter() + Step, Values.Limit));
+  const Range Tiles{newVariable(Name, withConst(Ty, false)), Origin, Values.Limit, Step,
+                    Values.Independent};
+  const Range Points = Values.between(
+      Origin == Values.First ? Tiles.counter() : Values.later(Tiles.counter(), Values.First),
+      Values.earlier(Tiles.counter() + Step, Values.Limit));
   const LoopInfo &Info = *Loop.Loop->Loop;
-  Whole.replace(Loop.Position,
-                loopOver(Tiles, block({loopOver(Points, Loop.Loop->body(), Info)}),
-                         {.Id = Info.Id, .Role = Piece::Tile, .Alias = Name, .Independent = Info.Independent}));
+  Whole.replace(
+      Loop.Position,
+      loopOver(
+          Tiles, block({loopOver(Points, Loop.Loop->body(), Info)}),
+          {.Id = Info.Id, .Role = Piece::Tile, .Alias = Name, .Independent = Info.Independent}));
 }
 
 void interchange(Nest &Whole, const std::vector<Path> &NewOrder) {
@@ -217,9 +238,11 @@ void tile(Nest &Whole, const std::vector<TileSide> &Sides, const Path &Top) {
     if (Index == Named.size())
       continue;
     const Target Loop = Whole.target(Position);
-    const auto Origin = Loop.Before.bound(Loop.Values.First, Loop.Values.Step > 0 ? Side::Lower : Side::Upper, TopLevel);
+    const auto Origin = Loop.Before.bound(
+        Loop.Values.First, Loop.Values.Step > 0 ? Side::Lower : Side::Upper, TopLevel);
     if (!Origin || (*Origin != Loop.Values.First && Loop.Values.stride() > 1))
-      refuse(Reason::Shape, Loop.Loop, "the tiles of " + Loop.quotedName() + " have no fixed origin");
+      refuse(Reason::Shape, Loop.Loop,
+             "the tiles of " + Loop.quotedName() + " have no fixed origin");
     stripMine(Whole, Loop, Sides[Index].Size, *Origin);
     Order[Index] = Loops.counterAt(Position);
   }

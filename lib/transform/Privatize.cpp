@@ -22,7 +22,8 @@ namespace {
 /// The `x = e`, `x += e` or `x++` that the statement is, or null.
 NodeRef updateOf(const NodeRef &Statement, const VariableRef &Var) {
   const NodeRef Top = Statement->is(Kind::Evaluate) ? bare(Statement->child(0)) : nullptr;
-  return Top && (Top->is(Kind::Assign) || Top->is(Kind::Step)) && namedVariable(Top->child(0)) == Var
+  return Top && (Top->is(Kind::Assign) || Top->is(Kind::Step)) &&
+                 namedVariable(Top->child(0)) == Var
              ? Top
              : nullptr;
 }
@@ -56,7 +57,9 @@ FirstUse firstUse(const NodeRef &Code, const VariableRef &Var) {
     return FirstUse::None;
   }
   if (Code->is(Kind::If) && Of(0) == FirstUse::None)
-    return Of(1) == Of(2) ? Of(1) : std::max(Of(1), Of(2)) == FirstUse::Reads ? FirstUse::Reads : FirstUse::None;
+    return Of(1) == Of(2)                              ? Of(1)
+           : std::max(Of(1), Of(2)) == FirstUse::Reads ? FirstUse::Reads
+                                                       : FirstUse::None;
   if (!Code->is(Kind::Loop))
     return FirstUse::Reads;
   if (Of(0) != FirstUse::None)
@@ -88,7 +91,8 @@ void dropLastStores(Nodes &Statements, std::size_t Declaration) {
   for (std::size_t Index = Statements.size(); Index-- > Declaration;) {
     if (Index != Declaration && !mentions(Statements[Index], Var))
       continue;
-    const NodeRef Update = Index == Declaration ? Statements[Index] : updateOf(Statements[Index], Var);
+    const NodeRef Update =
+        Index == Declaration ? Statements[Index] : updateOf(Statements[Index], Var);
     if (!Update || (Index == Declaration && !Var->Generated && Update->child(0)) ||
         (!Update->is(Kind::Step) && Update->Children.back() && !isPure(Update->Children.back())))
       return;
@@ -122,8 +126,10 @@ NodeRef privatized(const NodeRef &Code, const VariableRef &Var) {
                      Statements.begin() + static_cast<std::ptrdiff_t>(End));
     if (!mentions(Life.front(), Var) || readsFirst(block(Life), Var))
       continue;
-    const bool Alone = llvm::none_of(llvm::drop_begin(Life), [&](const NodeRef &N) { return mentions(N, Var); });
-    std::fill_n(Statements.begin() + static_cast<std::ptrdiff_t>(Index), Alone ? 1 : Life.size(), nullptr);
+    const bool Alone =
+        llvm::none_of(llvm::drop_begin(Life), [&](const NodeRef &N) { return mentions(N, Var); });
+    std::fill_n(Statements.begin() + static_cast<std::ptrdiff_t>(Index), Alone ? 1 : Life.size(),
+                nullptr);
     Statements[Index] = Alone ? privatized(Life.front(), Var) : sequence(withStandIn(Life, Var));
     End = Index;
   }

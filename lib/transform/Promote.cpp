@@ -72,7 +72,9 @@ private:
 
   bool staysInPlace(const Reference &Each) const {
     const auto Moves = [&](const NodeRef &Leaf) {
-      return isUnknown(Leaf) || llvm::any_of(footprintOf(Leaf).Read, [&](const VariableRef &Var) { return Inner.count(Var); });
+      return isUnknown(Leaf) || llvm::any_of(footprintOf(Leaf).Read, [&](const VariableRef &Var) {
+               return Inner.count(Var);
+             });
     };
     return Each.Lvalue->is(Kind::Access) && Each.Lvalue->Accessed->Tangled.empty() &&
            Each.Lvalue->Ty->isArithmetic() && !Each.Lvalue->Ty->Prefix.empty() &&
@@ -82,7 +84,9 @@ private:
            });
   }
 
-  bool reads(const Reference &Each) const { return !nodeAt(Code, Each.Position)->is(Kind::Assign, Op::None); }
+  bool reads(const Reference &Each) const {
+    return !nodeAt(Code, Each.Position)->is(Kind::Assign, Op::None);
+  }
 
   bool surelyRuns(const Reference &Each) const {
     if (!Each.At.isUnconditional())
@@ -101,7 +105,10 @@ private:
   bool isLoaded(const Group &Uses) const {
     for (const Reference *Each : Uses) {
       const bool ReadsItself = !reads(*Each) && llvm::any_of(Uses, [&](const Reference *Other) {
-        return Other != Each && std::ranges::equal(Each->Position, llvm::ArrayRef(Other->Position).take_front(Each->Position.size()));
+        return Other != Each &&
+               std::ranges::equal(
+                   Each->Position,
+                   llvm::ArrayRef(Other->Position).take_front(Each->Position.size()));
       });
       if (!reads(*Each) && !ReadsItself)
         return false;
@@ -112,7 +119,8 @@ private:
   }
 
   bool isStoredAnyway(const Group &Uses, const NodeRef &Element) const {
-    return llvm::any_of(Uses, [&](const Reference *Each) { return Each->Writes && surelyRuns(*Each); }) ||
+    return llvm::any_of(Uses,
+                        [&](const Reference *Each) { return Each->Writes && surelyRuns(*Each); }) ||
            llvm::any_of(Siblings, [&](const NodeRef &N) {
              const NodeRef Top = N->is(Kind::Evaluate) ? bare(N->child(0)) : nullptr;
              return Top && Top->is(Kind::Assign) && sameMeaning(Top->child(0), Element);
@@ -124,7 +132,8 @@ private:
     const bool Writes = Writer != Uses.end();
     const Reference &Lead = Writes ? **Writer : *Uses.front();
     if ((Writes && Code->Loop && Code->Loop->Lanes) || !isLoaded(Uses) ||
-        llvm::any_of(Uses, [&](const Reference *Each) { return hasMacroAround(Code, Each->Lvalue); }))
+        llvm::any_of(Uses,
+                     [&](const Reference *Each) { return hasMacroAround(Code, Each->Lvalue); }))
       return std::nullopt;
     Reference Anywhere = Lead;
     Anywhere.At = Outside;
@@ -141,11 +150,13 @@ private:
     } catch (const Refusal &) {
       return std::nullopt;
     }
-    if (llvm::any_of(footprintOf(Element).Read, [&](const VariableRef &Var) { return Inner.count(Var); }) ||
+    if (llvm::any_of(footprintOf(Element).Read,
+                     [&](const VariableRef &Var) { return Inner.count(Var); }) ||
         !Whole.Facts.isSteady(Element, Outside.counters()))
       return std::nullopt;
 
-    Kept Own{Uses, newVariable(wishFor(Lead), withConst(Element->Ty, !Writes)), nullptr, nullptr, nullptr};
+    Kept Own{Uses, newVariable(wishFor(Lead), withConst(Element->Ty, !Writes)), nullptr, nullptr,
+             nullptr};
     Own.Load = declare(Own.Local, load(Element));
     if (!Writes)
       return Own;
@@ -187,17 +198,20 @@ NodeRef withLocals(const NodeRef &Code, const std::vector<Kept> &All) {
   for (const Kept &Own : All)
     for (const Reference *Each : Own.Uses)
       ByElement[Each->Lvalue] = &Own;
-  return rewriteUp(replace(Code, [&](const NodeRef &N) {
-                     return ByElement.contains(N) ? name(ByElement.at(N)->Local) : nullptr;
-                   }),
+  return rewriteUp(replace(Code,
+                           [&](const NodeRef &N) {
+                             return ByElement.contains(N) ? name(ByElement.at(N)->Local) : nullptr;
+                           }),
                    [&](const NodeRef &N) {
                      const bool Stores = N->is(Kind::Assign) || N->is(Kind::Step);
                      for (const Kept &Own : All)
                        if (Stores && Own.Changed && namedVariable(N->child(0)) == Own.Local)
                          return binary(Op::Comma, assign(name(Own.Changed), literal(1)), N);
                      // The flag of a store that is a statement becomes one too.
-                     if (N->is(Kind::Evaluate) && N->child(0) && N->child(0)->is(Kind::Binary, Op::Comma) && !N->child(0)->Spelled)
-                       return sequence({evaluate(N->child(0)->child(1)), evaluate(N->child(0)->child(0))});
+                     if (N->is(Kind::Evaluate) && N->child(0) &&
+                         N->child(0)->is(Kind::Binary, Op::Comma) && !N->child(0)->Spelled)
+                       return sequence(
+                           {evaluate(N->child(0)->child(1)), evaluate(N->child(0)->child(0))});
                      return N->is(Kind::Block) && !N->Flat && !N->Spelled ? block(N->Children) : N;
                    });
 }
@@ -216,7 +230,8 @@ public:
         Walk.skip(N);
       return N;
     }
-    const bool Innermost = !Walk.Here.Loops.empty() && !find(N, [](const NodeRef &Part) { return Part->is(Kind::Loop); });
+    const bool Innermost = !Walk.Here.Loops.empty() &&
+                           !find(N, [](const NodeRef &Part) { return Part->is(Kind::Loop); });
     const NodeRef Own = Innermost ? acrossBlock(N, Walk.Here) : N;
     const Nodes Before = std::exchange(Siblings, Own->Children);
     const NodeRef Result = block(Walk.descend(Own)->Children);
@@ -239,7 +254,8 @@ private:
   NodeRef acrossLoop(const NodeRef &Loop, Walker &Walk) {
     const Site Before = Walk.Here;
     const auto Values = rangeOf(Loop, Before);
-    if (!Values || footprintOf(Loop->body()).Break || !Loop->init() || !Loop->init()->is(Kind::Declare))
+    if (!Values || footprintOf(Loop->body()).Break || !Loop->init() ||
+        !Loop->init()->is(Kind::Declare))
       return Walk.descend(Loop);
     Candidates Search(Whole, Loop, Before, Siblings);
     const std::vector<Kept> All = Search.find();
@@ -266,7 +282,8 @@ private:
       for (const Kept &Own : All)
         if (Own.Uses.front()->Position[0] == Index)
           Statements.push_back(Own.Load);
-      Statements.push_back(All.empty() ? Block->child(Index) : withLocals(Block->child(Index), All));
+      Statements.push_back(All.empty() ? Block->child(Index)
+                                       : withLocals(Block->child(Index), All));
       for (const Kept &Own : All)
         if (Own.Uses.back()->Position[0] == Index)
           Statements.push_back(Own.Store);
@@ -282,7 +299,9 @@ private:
 
 void promote(Nest &Whole) {
   Promoter Pass(Whole);
-  Whole.replace({}, Walker(Whole.entry(), [&](const NodeRef &N, Walker &Walk) { return Pass.visit(N, Walk); }).visit(Whole.tree()));
+  Whole.replace({}, Walker(Whole.entry(), [&](const NodeRef &N, Walker &Walk) {
+                      return Pass.visit(N, Walk);
+                    }).visit(Whole.tree()));
 }
 
 } // namespace loopwright::transform

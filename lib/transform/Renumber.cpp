@@ -1,7 +1,8 @@
 // reverse and skew: the same iterations under another counter.
 //
 // for (i = 0; i < n; i++)   =>   for (i = n - 1; i >= 0; i--)
-// for (j = 0; j < m; j++)   =>   for (j_skewed = i; j_skewed < m + i; j_skewed++) { j = j_skewed - i;
+// for (j = 0; j < m; j++)   =>   for (j_skewed = i; j_skewed < m + i; j_skewed++) { j = j_skewed -
+// i;
 #include "transform/Reorder.h"
 
 #include "analysis/Header.h"
@@ -51,7 +52,8 @@ void reverse(Nest &Whole, const Target &Loop) {
                          Values.First - Values.direction(), -Values.Step, Values.Independent};
     return Whole.replace(Loop.Position, loopOver(Backward, Loop.Loop->body(), *Loop.Loop->Loop));
   }
-  const Range Left{newVariable(counterName(Loop.Loop) + "_left", Whole.Ctx->dialect().unsignedType(Values.Counter->Ty)),
+  const Range Left{newVariable(counterName(Loop.Loop) + "_left",
+                               Whole.Ctx->dialect().unsignedType(Values.Counter->Ty)),
                    Trips, 0, -1, Values.Independent};
   renumber(Whole, Loop, Left, Values.First + (Left.counter() - 1) * Values.Step);
 }

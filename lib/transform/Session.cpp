@@ -32,7 +32,8 @@ public:
   Applied run(const NodeRef &Loops, Depth How, const Nest *Prepared) {
     Result.Remarks.assign(Steps.size(), {});
     std::optional<Nest> Whole;
-    blaming(lastStepOf(Engine::Ranges), [&] { Whole = Prepared ? *Prepared : Nest(Loops, Shared, How); });
+    blaming(lastStepOf(Engine::Ranges),
+            [&] { Whole = Prepared ? *Prepared : Nest(Loops, Shared, How); });
     Whole->Ctx = &Shared;
     for (std::size_t Index = 0; Index < Steps.size(); ++Index)
       blaming(Index, [&] { change(*Whole, Index); });
@@ -40,7 +41,8 @@ public:
       if (Whole->Promotes)
         promote(*Whole);
       finishVectors(*Whole);
-      const auto [Statement, Guard] = Whole->finish([&](const NodeRef &Fast) { return inOrder(Afterwards(Fast)); });
+      const auto [Statement, Guard] =
+          Whole->finish([&](const NodeRef &Fast) { return inOrder(Afterwards(Fast)); });
       Result.Statement = Statement;
       Result.Guard = Guard;
     });
@@ -68,7 +70,8 @@ private:
   bool waits(std::size_t Index, const Clause &What) const {
     const std::vector<Clause> &Own = Steps[Index].Clauses;
     return engineOf(What) == Engine::InOrder &&
-           (What.Kind != ClauseKind::Peel || engineOf({Own.begin() + (&What - Own.data()), Own.end()}) != Engine::Reorders);
+           (What.Kind != ClauseKind::Peel ||
+            engineOf({Own.begin() + (&What - Own.data()), Own.end()}) != Engine::Reorders);
   }
 
   void change(Nest &Whole, std::size_t Index) {
@@ -94,7 +97,9 @@ private:
       Own.Given.Assumed.clear();
       for (const Clause &What : Steps[Index].Clauses)
         if (waits(Index, What))
-          blaming(Index, [&] { Fast = applyInOrder(Fast, What, Steps[Index].Ids, !Steps[Index].Outermost, Own); });
+          blaming(Index, [&] {
+            Fast = applyInOrder(Fast, What, Steps[Index].Ids, !Steps[Index].Outermost, Own);
+          });
       llvm::append_range(Result.Remarks[Index], Own.Remarks);
     }
     return Fast;
@@ -129,7 +134,9 @@ Applied applySteps(const NodeRef &Loops, std::vector<Step> Steps,
   const auto Run = [&](Depth How, llvm::function_ref<NodeRef(const NodeRef &)> Then) {
     return Session(Steps, Then).run(Loops, How, Prepared);
   };
-  if (Prepared || llvm::any_of(Steps, [](const Step &Each) { return engineOf(Each.Clauses) == Engine::Reorders; }))
+  if (Prepared || llvm::any_of(Steps, [](const Step &Each) {
+        return engineOf(Each.Clauses) == Engine::Reorders;
+      }))
     return Run(Depth::Full, Afterwards);
   if (!guardCouldHelp(Loops, Steps.back().Ctx))
     return Run(Depth::Proved, Afterwards);
@@ -141,7 +148,9 @@ Applied applySteps(const NodeRef &Loops, std::vector<Step> Steps,
       return -1;
     }
   };
-  return Run(TestsRemoved(Depth::Guarded) > TestsRemoved(Depth::Proved) ? Depth::Guarded : Depth::Proved, Afterwards);
+  return Run(TestsRemoved(Depth::Guarded) > TestsRemoved(Depth::Proved) ? Depth::Guarded
+                                                                        : Depth::Proved,
+             Afterwards);
 }
 
 } // namespace loopwright::transform

@@ -52,7 +52,8 @@ void replaceByPieces(Nest &Whole, const Target &Loop, const std::vector<Poly> &C
   NodeRef Later;
   for (const Range *Part : {&Post, &Main, &Pre}) {
     const bool IsMain = Part == &Main;
-    const bool Cut = Part == &Post ? Main.Limit != Loop.Values.Limit : Main.First != Loop.Values.First;
+    const bool Cut =
+        Part == &Post ? Main.Limit != Loop.Values.Limit : Main.First != Loop.Values.First;
     if (!IsMain && (!Cut || isEmpty(*Part, Loop.Before)))
       continue;
     const NodeRef Work = Body(*Part, IsMain);
@@ -68,9 +69,8 @@ void replaceByPieces(Nest &Whole, const Target &Loop, const std::vector<Poly> &C
       Later = ifThen(negated(Own->condition()), block({Later}));
     Later = sequence({Own, Later});
   }
-  Whole.replace(Loop.Position, Breaks && Form.DeclaresCounter
-                                   ? block({declare(Form.Counter), Later})
-                                   : Later);
+  Whole.replace(Loop.Position,
+                Breaks && Form.DeclaresCounter ? block({declare(Form.Counter), Later}) : Later);
 }
 
 std::string listed(std::vector<std::string> Tests) {
@@ -98,7 +98,8 @@ unsigned split(Nest &Whole, const Target &Loop, const std::optional<Span> &Main)
   if (!Main && Inner.Removed.empty() && !Tightens)
     refuse(Reason::Shape, Loop.Loop,
            Inner.Kept.empty()
-               ? "no test in the loop compares " + Loop.quotedName() + " with an integer that stays the same"
+               ? "no test in the loop compares " + Loop.quotedName() +
+                     " with an integer that stays the same"
                : "no range of " + Loop.quotedName() + " that is known before the loop decides '" +
                      Inner.Kept.front() + "'");
   if (Inner.Conditions.empty())
@@ -111,7 +112,8 @@ unsigned split(Nest &Whole, const Target &Loop, const std::optional<Span> &Main)
   const Range Own = solved(All, Inner.Conditions, Loop.Before);
   std::vector<std::string> &Remarks = Whole.Ctx->Remarks;
   Remarks.push_back("the main loop runs " + Loop.quotedName() + " from " + Own.First.toString() +
-                    (All.Step > 0 ? " up to " : " down to ") + Own.Limit.toString() + ", exclusive");
+                    (All.Step > 0 ? " up to " : " down to ") + Own.Limit.toString() +
+                    ", exclusive");
   if (!Inner.Removed.empty())
     Remarks.push_back("tests removed: " + listed(Inner.Removed));
   if (!Inner.Kept.empty())

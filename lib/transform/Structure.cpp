@@ -52,8 +52,7 @@ bool hidesReads(const NodeRef &Call) {
     return find(Code, [&](const NodeRef &N) {
              if (N->is(Kind::Call) && N->Callee->Summary)
                return Self(Self, N->Callee->Summary);
-             return N->is(Kind::Load) && N->Ty->isArithmetic() &&
-                    find(N, [](const NodeRef &Part) {
+             return N->is(Kind::Load) && N->Ty->isArithmetic() && find(N, [](const NodeRef &Part) {
                       return Part->is(Kind::Subscript) || Part->is(Kind::Call) ||
                              Part->is(Kind::Unary, Op::Dereference);
                     });
@@ -79,9 +78,8 @@ NodeRef asBlock(const NodeRef &Statement);
 /// `while (i < n) { ...; i++; }` as a `for` loop, or null.
 NodeRef asForLoop(const NodeRef &Loop) {
   Nodes Body = statementsOf(Loop->body());
-  const auto Last = llvm::find_if(llvm::reverse(Body), [](const NodeRef &N) {
-    return !N->is(Kind::Trivia);
-  });
+  const auto Last =
+      llvm::find_if(llvm::reverse(Body), [](const NodeRef &N) { return !N->is(Kind::Trivia); });
   if (Last == Body.rend() || !(*Last)->is(Kind::Evaluate) || !(*Last)->child(0) ||
       footprintOf(Loop->body()).Continue)
     return nullptr;
@@ -138,14 +136,15 @@ NodeRef structuredLoop(NodeRef Loop) {
     Body.push_back(evaluate(Other));
   const NodeRef Init = Form->DeclaresCounter ? declare(Form->Counter, Form->Start)
                                              : evaluate(assign(name(Form->Counter), Form->Start));
-  const NodeRef Step = Form->Step ? advance(name(Form->Counter), *Form->Step)
-                                  : assign(name(Form->Counter), Form->Stride,
-                                           Form->Subtracts ? Op::Sub : Op::Add);
+  const NodeRef Step =
+      Form->Step ? advance(name(Form->Counter), *Form->Step)
+                 : assign(name(Form->Counter), Form->Stride, Form->Subtracts ? Op::Sub : Op::Add);
   Nodes Statements;
   for (const NodeRef &Other : Form->OtherInits)
     Statements.push_back(Other->is(Kind::Declare) ? declare(Other->Var, Other->child(0)) : Other);
   Statements.push_back(withChildren(Loop, {Init, Loop->condition(), Step, asBlock(block(Body))}));
-  const bool Declares = llvm::any_of(Statements, [](const NodeRef &N) { return N->is(Kind::Declare); });
+  const bool Declares =
+      llvm::any_of(Statements, [](const NodeRef &N) { return N->is(Kind::Declare); });
   return Declares ? block(Statements) : sequence(Statements);
 }
 
@@ -157,7 +156,8 @@ void adoptInit(Nodes &Statements) {
     const NodeRef Before = Statements[Index];
     const NodeRef Top = Before->is(Kind::Evaluate) ? bare(Before->child(0)) : nullptr;
     const bool Declares = Before->is(Kind::Declare) && Before->Var == Form->Counter;
-    const bool Assigns = Top && Top->is(Kind::Assign, Op::None) && namedVariable(Top->child(0)) == Form->Counter;
+    const bool Assigns =
+        Top && Top->is(Kind::Assign, Op::None) && namedVariable(Top->child(0)) == Form->Counter;
     const NodeRef Start = Declares ? Before->child(0) : Assigns ? Top->child(1) : nullptr;
     if (Start && (Index + 2 == Statements.size() || constantValue(Start))) {
       Statements[Index] = Declares ? declare(Form->Counter) : sequence({});
@@ -175,7 +175,8 @@ void append(const NodeRef &Statement, Nodes &Statements) {
     return append(Meaning, Statements);
   if (Statement->is(Kind::Block) && Statement->Flat) {
     for (const NodeRef &Each : statementsOf(Statement))
-      append(Each->is(Kind::Declare) && Statement->Spelled ? declare(Each->Var, Each->child(0)) : Each,
+      append(Each->is(Kind::Declare) && Statement->Spelled ? declare(Each->Var, Each->child(0))
+                                                           : Each,
              Statements);
   } else if (Statement->is(Kind::Loop)) {
     const NodeRef Result = structuredLoop(Statement);
@@ -206,7 +207,8 @@ NodeRef asBlock(const NodeRef &Statement) {
 void checkReorderable(const NodeRef &Tree) {
   const Footprint Code = footprintOf(Tree);
   if (Code.Exit)
-    refuse(Reason::EarlyExit, Code.Exit, "this leaves the nest, so its iterations keep their order");
+    refuse(Reason::EarlyExit, Code.Exit,
+           "this leaves the nest, so its iterations keep their order");
   const auto Blocks = [](Effects Does) {
     Does.SetsErrno = false;
     return Does.any();
@@ -232,11 +234,15 @@ void checkReorderable(const NodeRef &Tree) {
                 : Does.WritesMemory || Does.ReadsMemory ? " may touch any memory"
                                                         : " may throw or not return") +
                ", so it keeps its place in the order" +
-               (Call ? "; if it only computes its result, say assume(pure(" + Cause->Callee->Name + "))" : ""));
+               (Call ? "; if it only computes its result, say assume(pure(" + Cause->Callee->Name +
+                           "))"
+                     : ""));
   }
   forEach(Tree, [](const NodeRef &N) {
     if (N->is(Kind::Lambda) || N->is(Kind::Label))
-      refuse(Reason::Shape, N, std::string("a nest with a ") + (N->is(Kind::Label) ? "label" : "lambda") + " is not reordered");
+      refuse(Reason::Shape, N,
+             std::string("a nest with a ") + (N->is(Kind::Label) ? "label" : "lambda") +
+                 " is not reordered");
     if (N->is(Kind::Opaque) && N->Text == "declaration")
       refuse(Reason::Shape, N, "a nest with this kind of declaration is not reordered");
     if (N->is(Kind::Loop) && N->Loop->OwnedByPragma)

@@ -28,16 +28,16 @@ public:
   Gates(const Site &Inside, VariableRef Outer) : Inside(Inside), Outer(std::move(Outer)) {}
 
   NodeRef open(const NodeRef &Body) {
-    return Walker(Inside, [&](const NodeRef &N, Walker &Walk) { return visit(N, Walk); }).visit(Body);
+    return Walker(Inside, [&](const NodeRef &N, Walker &Walk) { return visit(N, Walk); })
+        .visit(Body);
   }
 
   std::vector<Poly> Conditions;
 
 private:
   static bool isIdle(const NodeRef &Statement) {
-    return Statement->is(Kind::Trivia) ||
-           (Statement->is(Kind::Declare) && !Statement->Does.any() &&
-            (!Statement->child(0) || isPure(Statement->child(0))));
+    return Statement->is(Kind::Trivia) || (Statement->is(Kind::Declare) && !Statement->Does.any() &&
+                                           (!Statement->child(0) || isPure(Statement->child(0))));
   }
 
   NodeRef visit(const NodeRef &N, Walker &Walk) {
@@ -47,7 +47,8 @@ private:
       return llvm::count_if(statementsOf(N), std::not_fn(isIdle)) <= 1 ? Walk.descend(N) : N;
     if (N->is(Kind::Loop)) {
       const auto Form = rangeOf(N, Walk.Here) ? headerOf(N) : std::nullopt;
-      return Form && Form->DeclaresCounter && Form->OtherIncrements.empty() && Form->OtherInits.empty()
+      return Form && Form->DeclaresCounter && Form->OtherIncrements.empty() &&
+                     Form->OtherInits.empty()
                  ? Walk.descend(N)
                  : N;
     }
@@ -65,8 +66,9 @@ private:
       return Inner(Wanted);
     if (N->is(Kind::Unary, Op::Not))
       return Inner(!Wanted);
-    const auto Test = N->is(Kind::Binary) && isComparison(N->Operator) ? relationOf(N, At, Names::Keep)
-                                                                       : std::nullopt;
+    const auto Test = N->is(Kind::Binary) && isComparison(N->Operator)
+                          ? relationOf(N, At, Names::Keep)
+                          : std::nullopt;
     if (!Test || Test->IsEquality)
       return N;
     const Poly Holds = Wanted ? Test->Difference.Is : -Test->Difference.Is - 1;
@@ -91,24 +93,26 @@ private:
 
 NodeRef tightenInnerLoops(const NodeRef &Body, const Site &Inside) {
   const VariableRef Outer = Inside.Loops.back().Counter;
-  return Walker(Inside, [&](const NodeRef &N, Walker &Walk) {
-           if (!N->isStatement() || N->is(Kind::Macro))
-             return N->isStatement() ? (Walk.skip(N), N) : N;
-           const auto Values = N->is(Kind::Loop) ? rangeOf(N, Walk.Here) : std::nullopt;
-           const auto Form = Values ? headerOf(N) : std::nullopt;
-           const bool Free = Form && Form->DeclaresCounter && Form->OtherInits.empty() &&
-                             Form->OtherIncrements.empty() && !N->Loop->OwnedByPragma &&
-                             !withValues(Values->runs()).constant();
-           const NodeRef Plain = Free ? withoutContinue(N->body()) : nullptr;
-           if (!Plain || footprintOf(Plain).Break || footprintOf(Plain).Exit)
-             return Walk.descend(N);
-           Gates Found(inside(N, *Values, Walk.Here), Outer);
-           const NodeRef Open = Found.open(Plain);
-           if (Found.Conditions.empty())
-             return Walk.descend(N);
-           return Walk.descend(
-               loopOver(narrowed(*Values, Found.Conditions, Walk.Here), foldDecided(Open), *N->Loop));
-         }).visit(Body);
+  return Walker(Inside,
+                [&](const NodeRef &N, Walker &Walk) {
+                  if (!N->isStatement() || N->is(Kind::Macro))
+                    return N->isStatement() ? (Walk.skip(N), N) : N;
+                  const auto Values = N->is(Kind::Loop) ? rangeOf(N, Walk.Here) : std::nullopt;
+                  const auto Form = Values ? headerOf(N) : std::nullopt;
+                  const bool Free = Form && Form->DeclaresCounter && Form->OtherInits.empty() &&
+                                    Form->OtherIncrements.empty() && !N->Loop->OwnedByPragma &&
+                                    !withValues(Values->runs()).constant();
+                  const NodeRef Plain = Free ? withoutContinue(N->body()) : nullptr;
+                  if (!Plain || footprintOf(Plain).Break || footprintOf(Plain).Exit)
+                    return Walk.descend(N);
+                  Gates Found(inside(N, *Values, Walk.Here), Outer);
+                  const NodeRef Open = Found.open(Plain);
+                  if (Found.Conditions.empty())
+                    return Walk.descend(N);
+                  return Walk.descend(loopOver(narrowed(*Values, Found.Conditions, Walk.Here),
+                                               foldDecided(Open), *N->Loop));
+                })
+      .visit(Body);
 }
 
 } // namespace loopwright::transform

@@ -31,7 +31,8 @@ Formula reversed(const Dependences &Order, const Lanes &Plan, const std::set<Pat
                  const Reference &A, const Reference &B, const NodeRef &Loop) {
   const auto StatementOf = [&](const Reference &Of) {
     Path Position;
-    for (NodeRef N = Loop; Position.size() < Of.Position.size() && N->child(Of.Position[Position.size()])->isStatement();) {
+    for (NodeRef N = Loop; Position.size() < Of.Position.size() &&
+                           N->child(Of.Position[Position.size()])->isStatement();) {
       N = N->child(Of.Position[Position.size()]);
       Position.push_back(Of.Position[Position.size()]);
     }
@@ -68,7 +69,8 @@ std::set<Path> checkLanes(const Dependences &Order, const Target &Loop, Wide Lan
   for (const Reference &A : Order.references())
     for (const Reference &B : Order.references()) {
       const Path Unit = Plan.unitOf(A.Position);
-      const bool Small = A.Loops.size() < Deepest || A.Reduces != Op::None || !A.Lvalue->is(Kind::Access);
+      const bool Small =
+          A.Loops.size() < Deepest || A.Reduces != Op::None || !A.Lvalue->is(Kind::Access);
       if (Small && Unit == Plan.unitOf(B.Position) && Order.conflict(A, B, Reversed(A, B)))
         Sequential.insert(Unit);
     }
@@ -86,9 +88,11 @@ bool isIdempotent(const Dependences &Order, const NodeRef &Loop) {
   };
   const auto IsOwn = [&](const Reference &Read) {
     return llvm::any_of(All, [&](const Reference &Write) {
-      return Write.Position.size() == 3 && Write.Position[1] < Read.Position[1] && PlainlyAssigns(Write) &&
-             Write.Object == Read.Object && Write.Subscripts == Read.Subscripts &&
-             llvm::all_of(Write.Subscripts, [](const auto &Subscript) { return Subscript.has_value(); });
+      return Write.Position.size() == 3 && Write.Position[1] < Read.Position[1] &&
+             PlainlyAssigns(Write) && Write.Object == Read.Object &&
+             Write.Subscripts == Read.Subscripts &&
+             llvm::all_of(
+                 Write.Subscripts, [](const auto &Subscript) { return Subscript.has_value(); });
     });
   };
   return llvm::all_of(All, [&](const Reference &Read) {
@@ -103,7 +107,8 @@ class VectorLoop {
 public:
   VectorLoop(Nest &Whole, const Target &Loop, const NodeRef &Plain, Vectors &Types)
       : Whole(Whole), Loop(Loop), Plain(Plain), Order(Whole.dependences(Loop)),
-        Request{Loop, Order, Sequential, Types}, Info(withRole(*Loop.Loop->Loop, Piece::Remainder)) {}
+        Request{Loop, Order, Sequential, Types},
+        Info(withRole(*Loop.Loop->Loop, Piece::Remainder)) {}
 
   NodeRef build() {
     const unsigned Bytes = Whole.Ctx->dialect().VectorBytes;
@@ -111,12 +116,15 @@ public:
     Sequential = checkLanes(Order, Loop, 2);
     const Widened Trial = widen(Request, 1, 2);
     if (Trial.Scalar)
-      refuse(Reason::Shape, Trial.Scalar, "the lanes of " + Loop.quotedName() + " cannot run this together");
+      refuse(Reason::Shape, Trial.Scalar,
+             "the lanes of " + Loop.quotedName() + " cannot run this together");
     const unsigned Most = Wanted > 0 ? Wanted : Bytes;
     const unsigned Lanes = std::min<unsigned>(Bytes / Trial.Widest, llvm::bit_floor(Most));
     const unsigned Count = Wanted > 0 ? Wanted / Lanes : 1;
     if (Count > MaxVectors || (Wanted > 0 && Wanted % Lanes != 0))
-      refuse(Reason::Limit, Loop.Loop, "the lanes must be a multiple of " + std::to_string(Lanes) + ", and at most " + std::to_string(Lanes * MaxVectors));
+      refuse(Reason::Limit, Loop.Loop,
+             "the lanes must be a multiple of " + std::to_string(Lanes) + ", and at most " +
+                 std::to_string(Lanes * MaxVectors));
     Sequential = checkLanes(Order, Loop, Count * Lanes);
 
     Range Rest = Loop.Values;
@@ -149,7 +157,8 @@ private:
     const Range Own = Groups.between(std::exchange(Rest.First, Groups.Limit), Groups.Limit);
     if (isEmpty(Own, Loop.Before))
       return nullptr;
-    return loopOver(Own, widen(Request, Count, Lanes).Body, First ? withRole(Info, Piece::Main) : Info);
+    return loopOver(Own, widen(Request, Count, Lanes).Body,
+                    First ? withRole(Info, Piece::Main) : Info);
   }
 
   /// Single vectors, of which the last starts early enough to end with the loop.
@@ -158,7 +167,8 @@ private:
     const Poly LastStart = All.last() - All.Step * (Lanes - 1);
     const Poly Spare = All.trips() - Lanes;
     const VariableRef Own = newVariable(All.Counter->Name, withConst(All.Counter->Ty, true));
-    const NodeRef Body = substitute(widen(Request, 1, Lanes).Body, {.Renames = {{All.Counter, Own}}});
+    const NodeRef Body =
+        substitute(widen(Request, 1, Lanes).Body, {.Renames = {{All.Counter, Own}}});
     const auto From = [&](const Poly &Start) {
       Nodes Statements = {declare(Own, Start.as(All.Counter->Ty))};
       llvm::append_range(Statements, Body->Children);
@@ -166,13 +176,15 @@ private:
     };
     NodeRef Vectors = Whole.ifRuns(Rest, Loop.Before, From(LastStart));
     if (Count > 1) {
-      const Range Left{newVariable(All.Counter->Name + "_left", intType()), ceilDiv(Rest.trips(), Lanes), 0, -1};
+      const Range Left{newVariable(All.Counter->Name + "_left", intType()),
+                       ceilDiv(Rest.trips(), Lanes), 0, -1};
       const Poly Start = All.later(All.First, LastStart - (Left.counter() - 1) * Lanes * All.Step);
       Vectors = loopOver(Left, From(Start), Info);
     }
     if (Loop.Before.implies(Spare))
       return Vectors;
-    return ifThen(binary(Op::GreaterEqual, Spare.toNode(), Poly().toNode()), block({Vectors}), block({scalar(All)}));
+    return ifThen(binary(Op::GreaterEqual, Spare.toNode(), Poly().toNode()), block({Vectors}),
+                  block({scalar(All)}));
   }
 
   Nest &Whole;
@@ -202,8 +214,11 @@ void vectorize(Nest &Whole, const Target &Loop, int Lanes) {
   const Dialect &Language = Whole.Ctx->dialect();
   if (Language.VectorBytes == 0 || Language.Cuda)
     refuse(Reason::Shape, nullptr, "the target has no vectors that the tool knows");
-  if (find(Loop.Loop->body(), [](const NodeRef &N) { return N->Loop && N->Loop->Lanes && N->Loop->Role == Piece::Main; }))
-    refuse(Reason::Shape, Loop.Loop, "a loop inside " + Loop.quotedName() + " is vectorised already");
+  if (find(Loop.Loop->body(), [](const NodeRef &N) {
+        return N->Loop && N->Loop->Lanes && N->Loop->Role == Piece::Main;
+      }))
+    refuse(Reason::Shape, Loop.Loop,
+           "a loop inside " + Loop.quotedName() + " is vectorised already");
   LoopInfo Info = *Loop.Loop->Loop;
   Info.Lanes = Lanes;
   Whole.Promotes = true;

@@ -55,34 +55,41 @@ Nodes Vectors::typedefsFor(const NodeRef &Code) const {
   Nodes Typedefs;
   for (const auto &[Key, Vector] : Declared)
     if (Used.contains(Vector->Canonical))
-      Typedefs.push_back(pattern(nullptr, "typedef " + Vector->Element->Canonical + " " + Vector->Prefix +
-                                              " __attribute__((vector_size(" + std::to_string(Vector->Size) +
+      Typedefs.push_back(pattern(nullptr, "typedef " + Vector->Element->Canonical + " " +
+                                              Vector->Prefix + " __attribute__((vector_size(" +
+                                              std::to_string(Vector->Size) +
                                               "), aligned(1), may_alias));"));
   return Typedefs;
 }
 
 NodeRef Vectors::build(const TypeRef &Vector, const Nodes &Values) const {
   const Dialect &Language = Around.dialect();
-  std::string Text = Language.Cxx && Language.hasLongLong() ? Vector->Prefix : "(" + Vector->Prefix + ")";
+  std::string Text =
+      Language.Cxx && Language.hasLongLong() ? Vector->Prefix : "(" + Vector->Prefix + ")";
   Nodes Lanes;
   for (const NodeRef &Value : Values) {
     Text += (Lanes.empty() ? "{$" : ", $") + std::to_string(Lanes.size());
-    const bool Same = Value->Ty->Kind == Vector->Element->Kind && Value->Ty->Size == Vector->Element->Size &&
+    const bool Same = Value->Ty->Kind == Vector->Element->Kind &&
+                      Value->Ty->Size == Vector->Element->Size &&
                       Value->Ty->Signed == Vector->Element->Signed;
     const bool Small = Value->is(Kind::Literal) && Value->Value >= 0 && Value->Value < 128;
     // Braces forbid narrowing, even the kind that C makes by itself.
     const bool Bare = !(Value->is(Kind::Cast) && Value->Implicit);
-    Lanes.push_back((Same && Bare) || Small ? Value : cast(Vector->Element, Bare ? Value : Value->child(0)));
+    Lanes.push_back(
+        (Same && Bare) || Small ? Value : cast(Vector->Element, Bare ? Value : Value->child(0)));
     if (!Bare && !sameType(Value->Ty, Vector->Element))
       Lanes.back() = cast(Vector->Element, cast(Value->Ty, Value->child(0)));
   }
-  return pattern(Vector, Language.hasLongLong() ? Text + "}" : "(__extension__ " + Text + "})", Lanes);
+  return pattern(Vector, Language.hasLongLong() ? Text + "}" : "(__extension__ " + Text + "})",
+                 Lanes);
 }
 
 NodeRef Vectors::at(const TypeRef &Vector, const NodeRef &Element, bool Writable) const {
   const std::string Pointer = (Writable ? "" : "const ") + Vector->Prefix + " *";
   const NodeRef Address = unary(Op::AddressOf, Element);
-  Node Cast = *pattern(Vector, Around.dialect().Cxx ? "*reinterpret_cast<" + Pointer + ">($0)" : "*(" + Pointer + ")&$0",
+  Node Cast = *pattern(Vector,
+                       Around.dialect().Cxx ? "*reinterpret_cast<" + Pointer + ">($0)"
+                                            : "*(" + Pointer + ")&$0",
                        {Around.dialect().Cxx ? Address : Element}, {.ReadsMemory = true});
   return make(std::move(Cast));
 }
@@ -101,7 +108,9 @@ NodeRef Vectors::converted(const TypeRef &Vector, const NodeRef &Value) {
 }
 
 NodeRef Vectors::bitsAs(const TypeRef &Vector, const NodeRef &Value) const {
-  return pattern(Vector, Around.dialect().Cxx ? "reinterpret_cast<" + Vector->Prefix + ">($0)" : "(" + Vector->Prefix + ")$0",
+  return pattern(Vector,
+                 Around.dialect().Cxx ? "reinterpret_cast<" + Vector->Prefix + ">($0)"
+                                      : "(" + Vector->Prefix + ")$0",
                  {Value});
 }
 

@@ -29,10 +29,17 @@ public:
   }
 
   Widened run() {
-    const NodeRef Body = Walker(Request.Loop.Before, [&](const NodeRef &N, Walker &Walk) {
-                           return Walk.Position.size() == 1 && Walk.Position[0] != 3 ? N : visit(N, Walk);
-                         }).visit(Request.Loop.Loop)->body();
-    return {Body, Parts.front().Widest, DeepestVector >= DeepestScalar && Parts.front().Widest ? nullptr : Scalar ? Scalar : Body};
+    const NodeRef Body =
+        Walker(Request.Loop.Before,
+               [&](const NodeRef &N, Walker &Walk) {
+                 return Walk.Position.size() == 1 && Walk.Position[0] != 3 ? N : visit(N, Walk);
+               })
+            .visit(Request.Loop.Loop)
+            ->body();
+    return {Body, Parts.front().Widest,
+            DeepestVector >= DeepestScalar && Parts.front().Widest ? nullptr
+            : Scalar                                               ? Scalar
+                                                                   : Body};
   }
 
 private:
@@ -40,7 +47,9 @@ private:
   bool isReadable(const NodeRef &Access) const {
     const auto &All = Request.Order.references();
     const auto Own = llvm::find_if(All, [&](const Reference &Each) {
-      return Each.Lvalue == Access && std::ranges::equal(Position, llvm::ArrayRef(Each.Position).take_front(Position.size()));
+      return Each.Lvalue == Access &&
+             std::ranges::equal(Position,
+                                llvm::ArrayRef(Each.Position).take_front(Position.size()));
     });
     if (Own == All.end())
       return false;
@@ -54,7 +63,8 @@ private:
     for (std::size_t Level = 0; Level < Own->Loops.size(); ++Level) {
       const Range &Loop = Request.Order.loop(*Own, Level);
       const bool IsLanes = Level == 0;
-      if ((IsLanes ? Plan.varies(Access) : Level + 1 != Own->Loops.size() || dependsOn(*Own, Loop.Counter)))
+      if ((IsLanes ? Plan.varies(Access)
+                   : Level + 1 != Own->Loops.size() || dependsOn(*Own, Loop.Counter)))
         continue;
       const Poly One = IsLanes ? Loop.counter() : Loop.First;
       const auto TestsAt = [&](const Poly &Value) {
@@ -74,7 +84,8 @@ private:
   static bool dependsOn(const Reference &Element, const VariableRef &Counter) {
     return llvm::any_of(Element.Subscripts, [&](const std::optional<Poly> &Subscript) {
       return !Subscript || Subscript->anyLeaf([&](const NodeRef &Leaf) {
-        return mentions(Leaf, Counter) || (!Element.At.counters().count(loadedVariable(Leaf)) && !Element.At.Nest->isInvariant(Leaf));
+        return mentions(Leaf, Counter) || (!Element.At.counters().count(loadedVariable(Leaf)) &&
+                                           !Element.At.Nest->isInvariant(Leaf));
       });
     });
   }
@@ -85,8 +96,10 @@ private:
     bool Together = true;
     for (const auto &[Depth, Index] : llvm::enumerate(Other.Position)) {
       Together &= Depth < Position.size() && Position[Depth] == Index;
-      const bool Chooses = N->is(Kind::If) || N->is(Kind::Conditional) || N->Operator == Op::And || N->Operator == Op::Or;
-      if ((Chooses && Index > 0 && (!Together || Plan.varies(N->child(0)))) || N->is(Kind::Switch) || N->is(Kind::Opaque) ||
+      const bool Chooses = N->is(Kind::If) || N->is(Kind::Conditional) || N->Operator == Op::And ||
+                           N->Operator == Op::Or;
+      if ((Chooses && Index > 0 && (!Together || Plan.varies(N->child(0)))) ||
+          N->is(Kind::Switch) || N->is(Kind::Opaque) ||
           (N->is(Kind::Loop) && Depth > 0 && (!Together || !Plan.canShare(N))))
         return false;
       N = N->child(Index);
@@ -120,7 +133,8 @@ private:
   }
 
   /// Runs Compute for each vector. Null if one of them cannot be computed for all its lanes.
-  NodeRef forEachVector(const Site &At, const Path &Where, llvm::function_ref<NodeRef(LaneValues &, std::size_t)> Compute) {
+  NodeRef forEachVector(const Site &At, const Path &Where,
+                        llvm::function_ref<NodeRef(LaneValues &, std::size_t)> Compute) {
     Position = Where;
     Nodes Statements;
     for (auto [Index, Part] : llvm::enumerate(Parts)) {
@@ -141,22 +155,24 @@ private:
   NodeRef masked(const NodeRef &If, Walker &Walk) {
     Nodes Tests(Parts.size());
     const Site Before = Walk.Here;
-    Nodes Statements = {forEachVector(Before, Walk.Position, [&](LaneValues &Part, std::size_t Index) {
-      Tests[Index] = Part.named(Part.mask(If->condition()), "mask");
-      return nullptr;
-    })};
+    Nodes Statements = {
+        forEachVector(Before, Walk.Position, [&](LaneValues &Part, std::size_t Index) {
+          Tests[Index] = Part.named(Part.mask(If->condition()), "mask");
+          return nullptr;
+        })};
     if (!Statements.front())
       return nullptr;
     const Nodes Outer = Masks;
     const Variables OuterLocals = std::exchange(UnderMask, {});
     for (unsigned Arm = 1; Arm < If->Children.size() && If->child(Arm); ++Arm) {
-      Statements.push_back(forEachVector(Before, Walk.Position, [&](LaneValues &Part, std::size_t Index) {
-        NodeRef Own = Arm == 1 ? Tests[Index] : unary(Op::Complement, Tests[Index]);
-        if (Outer[Index])
-          Own = binary(Op::BitAnd, Own, Request.Types.converted(Own->Ty, Outer[Index]));
-        Masks[Index] = Part.named(Own, "mask");
-        return nullptr;
-      }));
+      Statements.push_back(
+          forEachVector(Before, Walk.Position, [&](LaneValues &Part, std::size_t Index) {
+            NodeRef Own = Arm == 1 ? Tests[Index] : unary(Op::Complement, Tests[Index]);
+            if (Outer[Index])
+              Own = binary(Op::BitAnd, Own, Request.Types.converted(Own->Ty, Outer[Index]));
+            Masks[Index] = Part.named(Own, "mask");
+            return nullptr;
+          }));
       Walk.Position.push_back(Arm);
       Statements.push_back(Walk.visit(If->child(Arm)));
       Walk.Position.pop_back();
@@ -176,7 +192,8 @@ private:
       refuse(Reason::Shape, N, "the local '" + Var->Name + "' is of a kind that cannot have lanes");
     const TypeRef Vector = Part.typeOf(Lane);
     const std::string Number = (llvm::isDigit(Var->Name.back()) ? "_" : "") + std::to_string(Index);
-    const VariableRef Own = newVariable(Var->Name + (Parts.size() > 1 ? Number : ""), IsArray ? arrayOf(Vector, *Var->Ty->Count) : Vector);
+    const VariableRef Own = newVariable(Var->Name + (Parts.size() > 1 ? Number : ""),
+                                        IsArray ? arrayOf(Vector, *Var->Ty->Count) : Vector);
     Part.Locals[Var] = Own;
     const NodeRef Zero = Request.Types.build(Vector, {literal(0)});
     if (!IsArray)
@@ -186,14 +203,17 @@ private:
       Values.push_back(Value ? Part.vector(Value) : Zero);
     if (N->child(0) && !bare(N->child(0))->is(Kind::InitList))
       refuse(Reason::Shape, N, "the local '" + Var->Name + "' is of a kind that cannot have lanes");
-    return declare(Own, make({.Is = Kind::InitList, .Ty = Own->Ty, .Children = Values.empty() ? Nodes{Zero} : Values}));
+    return declare(Own, make({.Is = Kind::InitList,
+                              .Ty = Own->Ty,
+                              .Children = Values.empty() ? Nodes{Zero} : Values}));
   }
 
   NodeRef perLane(std::size_t Index, llvm::function_ref<NodeRef(unsigned)> Statement) const {
     Nodes Statements;
     for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
       const NodeRef Own = Statement(Lane);
-      Statements.push_back(Masks[Index] ? ifThen(load(subscript(Masks[Index]->child(0), literal(Lane))), Own) : Own);
+      Statements.push_back(
+          Masks[Index] ? ifThen(load(subscript(Masks[Index]->child(0), literal(Lane))), Own) : Own);
     }
     return sequence(std::move(Statements));
   }
@@ -201,17 +221,23 @@ private:
   NodeRef update(const NodeRef &Top, LaneValues &Part, std::size_t Index, bool InOrder) {
     const NodeRef &Lvalue = Top->child(0);
     const bool IsLocal = Part.Locals.contains(wholeVariable(Lvalue));
-    if (!isPure(Lvalue) || !Vectors::isLane(*Top->Ty) || (Top->is(Kind::Assign) && !isPureButForErrno(Top->child(1))))
+    if (!isPure(Lvalue) || !Vectors::isLane(*Top->Ty) ||
+        (Top->is(Kind::Assign) && !isPureButForErrno(Top->child(1))))
       throw NotForAllLanes();
     // A sum that keeps its order still gets its terms as a vector.
     if (const auto Sum = InOrder ? reductionOf(evaluate(Top)) : std::nullopt) {
-      if (!Plan.varies(Sum->Operand) || find(Sum->Operand, [&](const NodeRef &N) {
-            return (N->is(Kind::Access) && N->Accessed->Written && !localOf(N)) || (N->Var && N->Var == wholeVariable(Lvalue));
-          }) || loadedVariable(Sum->Operand))
+      if (!Plan.varies(Sum->Operand) ||
+          find(Sum->Operand,
+               [&](const NodeRef &N) {
+                 return (N->is(Kind::Access) && N->Accessed->Written && !localOf(N)) ||
+                        (N->Var && N->Var == wholeVariable(Lvalue));
+               }) ||
+          loadedVariable(Sum->Operand))
         throw NotForAllLanes();
       const NodeRef Terms = Part.named(Part.vector(Sum->Operand), "terms");
       return perLane(Index, [&](unsigned Lane) {
-        return evaluate(assign(Part.inLane(Lvalue, Lane), load(subscript(Terms->child(0), literal(Lane))), Sum->Operator));
+        return evaluate(assign(Part.inLane(Lvalue, Lane),
+                               load(subscript(Terms->child(0), literal(Lane))), Sum->Operator));
       });
     }
     if (InOrder)
@@ -221,19 +247,27 @@ private:
     if (!Place) {
       Value = Part.named(Value, "values");
       return perLane(Index, [&](unsigned Lane) {
-        return evaluate(assign(Part.inLane(Lvalue, Lane), load(subscript(Value->child(0), literal(Lane)))));
+        return evaluate(
+            assign(Part.inLane(Lvalue, Lane), load(subscript(Value->child(0), literal(Lane)))));
       });
     }
     if (Masks[Index] && !UnderMask.count(wholeVariable(Lvalue)))
       Value = Request.Types.select(Masks[Index], Value, load(Place));
-    const bool Compound = Value->is(Kind::Binary) && Value->child(0)->is(Kind::Load) && Top->Operator == Value->Operator &&
-                          (IsLocal ? sameMeaning(Value->child(0)->child(0), Place) : Value->child(0)->child(0)->is(Kind::Opaque));
-    return evaluate(make({.Is = Kind::Assign, .Operator = Compound ? Value->Operator : Op::None, .Ty = Place->Ty,
-                          .Children = {Place, Compound ? Value->child(1) : Value}, .ComputeTy = Place->Ty}));
+    const bool Compound = Value->is(Kind::Binary) && Value->child(0)->is(Kind::Load) &&
+                          Top->Operator == Value->Operator &&
+                          (IsLocal ? sameMeaning(Value->child(0)->child(0), Place)
+                                   : Value->child(0)->child(0)->is(Kind::Opaque));
+    return evaluate(make({.Is = Kind::Assign,
+                          .Operator = Compound ? Value->Operator : Op::None,
+                          .Ty = Place->Ty,
+                          .Children = {Place, Compound ? Value->child(1) : Value},
+                          .ComputeTy = Place->Ty}));
   }
 
   static bool isPureButForErrno(const NodeRef &Value) {
-    return !find(Value, [](const NodeRef &N) { return N->is(Kind::Assign) || N->is(Kind::Step) || N->isStatement(); });
+    return !find(Value, [](const NodeRef &N) {
+      return N->is(Kind::Assign) || N->is(Kind::Step) || N->isStatement();
+    });
   }
 
   NodeRef statement(const NodeRef &N, const Site &At, const Path &Where, bool InOrder) {
@@ -242,37 +276,49 @@ private:
     if (Declares && Masked) {
       UnderMask.insert(N->Var);
       // A value that all lanes share stays a scalar, if computing it is harmless.
-      if (!Plan.Varying.count(N->Var) && N->child(0) && !forEachVector(At, Where, [&](LaneValues &Part, std::size_t) {
+      if (!Plan.Varying.count(N->Var) && N->child(0) &&
+          !forEachVector(At, Where, [&](LaneValues &Part, std::size_t) {
             Part.checkHarmless(N->child(0));
             return nullptr;
           }))
         Plan.spreadFrom(N->Var);
     }
     const Footprint Own = footprintOf(N);
-    const bool OnlyLocals = Own.Stores.empty() && llvm::all_of(Own.Written, [&](const VariableRef &Var) { return Plan.isLocal(Var); });
+    const bool OnlyLocals =
+        Own.Stores.empty() &&
+        llvm::all_of(Own.Written, [&](const VariableRef &Var) { return Plan.isLocal(Var); });
     if (!Plan.varies(N) && OnlyLocals && !(Masked && !Declares))
       return N;
 
     const NodeRef Top = N->is(Kind::Evaluate) ? bare(N->child(0)) : nullptr;
     NodeRef Result;
     if (Declares && (!N->child(0) || isPureButForErrno(N->child(0))))
-      Result = forEachVector(At, Where, [&](LaneValues &Part, std::size_t Index) { return declaration(N, Part, Index); });
+      Result = forEachVector(At, Where, [&](LaneValues &Part, std::size_t Index) {
+        return declaration(N, Part, Index);
+      });
     else if (Top && (Top->is(Kind::Assign) || Top->is(Kind::Step)))
-      Result = forEachVector(At, Where, [&](LaneValues &Part, std::size_t Index) { return update(Top, Part, Index, InOrder); });
+      Result = forEachVector(At, Where, [&](LaneValues &Part, std::size_t Index) {
+        return update(Top, Part, Index, InOrder);
+      });
     if (Result) {
       DeepestVector = std::max(DeepestVector, At.Loops.size());
       return Result;
     }
-    if (const std::size_t Depth = At.Loops.size() + (find(N, [](const NodeRef &Part) { return Part->is(Kind::Loop); }) ? 1 : 0); Depth > DeepestScalar) {
+    if (const std::size_t Depth =
+            At.Loops.size() +
+            (find(N, [](const NodeRef &Part) { return Part->is(Kind::Loop); }) ? 1 : 0);
+        Depth > DeepestScalar) {
       DeepestScalar = Depth;
       Scalar = N;
     }
     if (Declares && !Vectors::isLane(*N->Var->Ty))
-      refuse(Reason::Shape, N, "the local '" + N->Var->Name + "' is of a kind that cannot have lanes");
+      refuse(Reason::Shape, N,
+             "the local '" + N->Var->Name + "' is of a kind that cannot have lanes");
     return forEachVector(At, Where, [&](LaneValues &Part, std::size_t Index) {
       const NodeRef Empty = Declares ? declaration(declare(N->Var), Part, Index) : nullptr;
       const NodeRef Work = Declares ? evaluate(assign(name(N->Var), N->child(0))) : N;
-      return sequence({Empty, perLane(Index, [&](unsigned Lane) { return Part.inLane(Work, Lane); })});
+      return sequence(
+          {Empty, perLane(Index, [&](unsigned Lane) { return Part.inLane(Work, Lane); })});
     });
   }
 
