@@ -198,7 +198,7 @@ emit::Layout layoutOf(const Site &Root, Span Written, Sources &All) {
   const unsigned Body = SM.getDecomposedExpansionLoc(loopBody(Root.Loop)->getBeginLoc()).second;
   std::size_t LineEnd = Text.text().find('\n', Written.Begin);
   if (LineEnd == StringRef::npos)
-    LineEnd = Text.text().rfind('\n');
+    LineEnd = Text.text().find('\n');
   return {.Indent = Text.indentAt(Begin).str(),
           .Unit = indentUnit(Text, SM.getFileOffset(Root.Begin), Body, Written.End),
           .Newline = Text.text().take_front(LineEnd).ends_with("\r") ? "\r\n" : "\n",

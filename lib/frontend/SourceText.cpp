@@ -12,6 +12,10 @@ SourceText::SourceText(const Recorder &Seen, FileID File)
   const SourceManager &SM = Seen.PP.getSourceManager();
   Start = SM.getLocForStartOfFile(File);
   Text = SM.getBufferData(File);
+  LineStarts = {Text.starts_with("\xEF\xBB\xBF") ? 3U : 0U};
+  for (unsigned Offset = 0; Offset < Text.size(); ++Offset)
+    if (isVerticalWhitespace(Text[Offset]))
+      LineStarts.push_back(Offset + 1);
   lex();
   if (const auto Skipped = Seen.Skipped.find(File); Skipped != Seen.Skipped.end())
     for (const SourceRange &Range : Skipped->second)
@@ -108,9 +112,7 @@ bool SourceText::isQualified(const RawToken &Word) const {
 }
 
 unsigned SourceText::lineStart(unsigned Offset) const {
-  while (Offset > 0 && !isVerticalWhitespace(Text[Offset - 1]))
-    --Offset;
-  return Offset == 0 && Text.starts_with("\xEF\xBB\xBF") ? 3 : Offset;
+  return *(std::upper_bound(LineStarts.begin() + 1, LineStarts.end(), Offset) - 1);
 }
 
 StringRef SourceText::indentAt(unsigned Offset) const {

@@ -77,6 +77,7 @@ private:
   llvm::StringRef Text;
   std::vector<RawToken> Tokens;
   std::vector<IfGroup> Groups;
+  std::vector<unsigned> LineStarts;
   int OpenGroup = -1;
 };
 
