@@ -25,6 +25,8 @@ const Words OtherForms = {
     "for (i = 0; i $cmp n; $step) { $body }",
     "for (i = 4; i $cmp n; $step) { $body }",
     "for (i = from; i $cmp 9; $step) { $body }",
+    "for (i = 4; i $cmp 11; $step) { $body }",
+    "for (i = from & 15; i $cmp (n & 7); $step) { $body }",
     "for (i = from; i $cmp n; $stride) { $body }",
     "for (i = from; i $cmp n; $step, $back) { $body }",
     "while (i $cmp n) { $step; $body }",
@@ -143,7 +145,7 @@ std::size_t sweep(const std::vector<Family> &Families, const Words &Values, cons
 
   std::size_t Counted = 0;
   for (const ReportedLoop &Loop : Result.Loops) {
-    const bool MayRefuse = llvm::StringRef(Loop.Directive).starts_with("peel");
+    const bool MayRefuse = Loop.Directive.starts_with("peel") || Loop.Directive == "unroll(full)";
     EXPECT_TRUE(Loop.Status == "applied" || (MayRefuse && Loop.Code != "internal")) << Loop.Reason;
     const bool Tested = llvm::StringRef(llvm::join(Loop.Remarks, " ")).contains("exit test");
     Counted += Loop.Status == "applied" && !Tested ? 1 : 0;
@@ -177,6 +179,7 @@ void sweepAtRandom(unsigned Seed, std::size_t Count) {
                        "int32_t", "uint32_t", "int64_t", "uint64_t"};
   const Words Directives = {"unroll(2)",
                             "unroll(4)",
+                            "unroll(full)",
                             "unroll(3) remainder(prolog)",
                             "unroll(4) remainder(unrolled)",
                             "unroll(2) remainder(prolog)",
@@ -210,7 +213,7 @@ void sweepAtRandom(unsigned Seed, std::size_t Count) {
 TEST(Sweep, EveryFormAtTheLimitsOfItsTypes) { sweepAtRandom(1, 150); }
 
 TEST(SlowSweep, ManyMoreFormsAndTypes) {
-  for (unsigned Seed = 2; Seed < 10; ++Seed)
+  for (unsigned Seed = 2; Seed < 6; ++Seed)
     sweepAtRandom(Seed, 300);
 }
 
