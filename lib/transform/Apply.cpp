@@ -314,7 +314,7 @@ Rewritten apply(const NodeRef &Tree, const std::vector<Request> &Requests, const
       refuse(Reason::Limit, nullptr, "targets whose 'int' does not have 32 bits are not supported");
     Region All(Requests, Around, Limits);
     const NodeRef Result = All.rewrite(Tree);
-    return {All.Changed ? keepOuterLocalsUsed(Result, Tree) : nullptr, All.Outcomes};
+    return {All.Changed ? keepOuterLocalsUsed(Result, Tree, &Around) : nullptr, All.Outcomes};
   } catch (const Refusal &Thrown) {
     Why = Thrown;
   } catch (const std::exception &Error) {

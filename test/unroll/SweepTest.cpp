@@ -145,7 +145,9 @@ std::size_t sweep(const std::vector<Family> &Families, const Words &Values, cons
 
   std::size_t Counted = 0;
   for (const ReportedLoop &Loop : Result.Loops) {
-    const bool MayRefuse = Loop.Directive.starts_with("peel") || Loop.Directive == "unroll(full)";
+    // Only a single `unroll(N)` takes every loop: a short one leaves none for a second.
+    const bool MayRefuse = Loop.Directive.starts_with("peel") || Loop.Directive == "unroll(full)" ||
+                           Loop.Directive == "unroll(2) unroll(3)";
     EXPECT_TRUE(Loop.Status == "applied" || (MayRefuse && Loop.Code != "internal")) << Loop.Reason;
     const bool Tested = llvm::StringRef(llvm::join(Loop.Remarks, " ")).contains("exit test");
     Counted += Loop.Status == "applied" && !Tested ? 1 : 0;
