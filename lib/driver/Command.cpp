@@ -9,6 +9,7 @@
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/Path.h>
 
 namespace loopwright::driver {

@@ -15,7 +15,7 @@ template <typename Item, typename KeyOf> void sortStably(std::vector<Item> &Item
     const auto Rank = Key(Each);
     Sorted.emplace(Rank, std::move(Each));
   }
-  std::ranges::move(llvm::make_second_range(Sorted), Items.begin());
+  llvm::move(llvm::make_second_range(Sorted), Items.begin());
 }
 
 /// Whether Wider's text serves the unit that wants Narrower too.
