@@ -19,7 +19,7 @@ using driver::wrongCall;
 using llvm::StringRef;
 
 /// The subcommands that take an option.
-enum Scope : std::uint8_t { Rewrite = 1, Verify = 2, Launch = 4, Everywhere = 0xff };
+enum Scope : std::uint8_t { Rewrite = 1, Verify = 2, Launch = 4, Tune = 8, Everywhere = 0xff };
 
 struct Subcommand {
   StringRef Name;
@@ -34,6 +34,8 @@ constexpr auto Subcommands = std::to_array<Subcommand>({
      "  loopwright -p BUILD_DIR [OPTIONS] [FILE...]      rewrite a project"},
     {"verify", Verify, driver::runVerify,
      "verify ORIGINAL CANDIDATE [-- FLAGS]  check that two versions behave alike"},
+    {"tune", Tune, driver::runTune,
+     "tune FILE [OPTIONS] [-- FLAGS]        measure directives, keep the fastest"},
     {"launch", Launch, driver::runLaunch,
      "launch [OPTIONS] COMPILER ARGS...     rewrite, then compile"},
 });
@@ -52,6 +54,14 @@ struct Given {
     if (StringRef(Value).getAsInteger(10, Number) || Number == 0)
       reject("expected a positive number");
     return Number;
+  }
+
+  std::pair<std::string, std::int64_t> size() const {
+    const std::size_t Sign = Value.rfind('=');
+    std::int64_t Number = 0;
+    if (StringRef(Value).substr(Sign + 1).getAsInteger(10, Number))
+      reject("expected N or NAME=N");
+    return {Sign == std::string::npos ? "" : Value.substr(0, Sign), Number};
   }
 
   bool choice(StringRef Yes, StringRef No) const {
@@ -99,7 +109,7 @@ constexpr auto Options = std::to_array<Option>({
    [](Job &J, const Given &G) { J.Output = G.Value; }},
   {"--output-dir", "DIR", Rewrite | Launch, "write generated files under DIR",
    [](Job &J, const Given &G) { J.OutputFolder = G.Value; }},
-  {"-i", nullptr, Rewrite, "change the sources, all of them or none",
+  {"-i", nullptr, Rewrite | Tune, "change the sources, all of them or none",
    [](Job &J, const Given &) { J.InPlace = true; }},
   {"--diff", nullptr, Rewrite, "print what -i would change",
    [](Job &J, const Given &) { J.Diff = true; }},
@@ -109,21 +119,21 @@ constexpr auto Options = std::to_array<Option>({
    [](Job &J, const Given &G) { J.LineMarkers = G.choice("on", "off"); }},
   {"--check", nullptr, Rewrite, "write nothing; fail on a refusal or a stale output",
    [](Job &J, const Given &) { J.Check = true; }},
-  {"--at", "PLACE:CLAUSES", Rewrite | Launch, "a directive for a line's or a function's loop",
+  {"--at", "PLACE:CLAUSES", Rewrite | Launch | Tune, "a directive for a line's or a function's loop",
    [](Job &J, const Given &G) { J.Pipeline.Find.At.push_back(G.placement()); }},
-  {"--all", "CLAUSES", Rewrite | Launch, "a directive for every loop that takes it",
+  {"--all", "CLAUSES", Rewrite | Launch | Tune, "a directive for every loop that takes it",
    [](Job &J, const Given &G) { J.Pipeline.Find.All = G.clauses(); }},
   {"--pragmas", "own|all", Rewrite | Launch, "whether to act on other tools' pragmas too",
    [](Job &J, const Given &G) { J.ForeignPragmas = G.choice("all", "own"); }},
   {"--strict", nullptr, Rewrite | Launch, "a refused directive is an error",
    [](Job &J, const Given &) { J.Strict = true; }},
-  {"--no-guards", nullptr, Rewrite | Launch, "refuse what needs a run-time check",
+  {"--no-guards", nullptr, Rewrite | Launch | Tune, "refuse what needs a run-time check",
    [](Job &J, const Given &) { J.Pipeline.Limits.AllowGuards = false; }},
-  {"--max-factor", "N", Rewrite | Launch, "the largest factor of a clause",
+  {"--max-factor", "N", Rewrite | Launch | Tune, "the largest factor of a clause",
    [](Job &J, const Given &G) { J.Pipeline.Limits.MaxFactor = G.count(); }},
-  {"--max-growth", "N", Rewrite | Launch, "the most syntax nodes in a rewritten loop",
+  {"--max-growth", "N", Rewrite | Launch | Tune, "the most syntax nodes in a rewritten loop",
    [](Job &J, const Given &G) { J.Pipeline.Limits.MaxNodes = G.count(); }},
-  {"--verify", nullptr, Rewrite | Launch, "build and run both versions before writing",
+  {"--verify", nullptr, Rewrite | Launch | Tune, "build and run both versions before writing",
    [](Job &J, const Given &) { J.Verify = true; }},
   {"--verify-cmd", "COMMAND", Everywhere, "verify with this shell command, run in a copy",
    [](Job &J, const Given &G) { J.Verify = true; J.Oracle.TestCommand = G.Value; }},
@@ -131,6 +141,14 @@ constexpr auto Options = std::to_array<Option>({
    [](Job &J, const Given &G) { J.Oracle.Compilers.push_back(G.Value); }},
   {"--run-with", "COMMAND", Everywhere, "an emulator for what that compiler builds",
    [](Job &J, const Given &G) { J.Oracle.RunWith = G.Value; }},
+  {"--budget", "SECONDS", Tune, "how long tune may measure; 60 by default",
+   [](Job &J, const Given &G) { J.Tuning.Seconds = G.count(); }},
+  {"--size", "[NAME=]N", Tune, "tune the functions alone, with this size",
+   [](Job &J, const Given &G) { J.Tuning.Sizes.insert(G.size()); }},
+  {"--run-cmd", "COMMAND", Tune, "tune on this shell command, run in a copy",
+   [](Job &J, const Given &G) { J.Tuning.RunCommand = G.Value; }},
+  {"--build-cmd", "COMMAND", Tune, "what to run once before that command",
+   [](Job &J, const Given &G) { J.Tuning.BuildCommand = G.Value; }},
   {"--report", "FILE", Rewrite | Launch, "write what became of each directive, as JSON",
    [](Job &J, const Given &G) { J.Report = G.Value; }},
   {"--sarif", "FILE", Rewrite | Launch, "write the diagnostics as SARIF",

@@ -30,12 +30,20 @@ struct Job {
   bool Verify = false;
   /// Only the compilers, the emulator and the test command are set.
   oracle::Request Oracle = {};
+
+  struct {
+    unsigned Seconds = 60;
+    std::string BuildCommand = {};
+    std::string RunCommand = {};
+    std::map<std::string, std::int64_t> Sizes = {};
+  } Tuning = {};
 };
 
 // The subcommands. Each returns the exit status, or throws a Failure.
 
 int runRewrite(const Job &Asked);
 int runVerify(const Job &Asked);
+int runTune(const Job &Asked);
 /// Does not return if the compiler can take the call as it is.
 int runLaunch(const Job &Asked);
 

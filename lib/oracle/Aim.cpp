@@ -202,17 +202,29 @@ std::vector<Input> Aim::small(std::int64_t Limit) {
       Chosen[anyOf(Active)] = anyOf(Constants);
     Add(Chosen);
   }
-  // A short range at the end of its type. Most of these run too long, so they are cut short.
-  for (int Draw = 0; Draw < 16 && !Active.empty(); ++Draw) {
-    Values Chosen = scattered(9);
-    for (std::size_t Knob = 0; Knob < Knobs.size(); ++Knob)
-      if (const Site &Where = Subject.Sites[Knobs[Knob]]; Where.Is == Site::Role::Number &&
-                                                          Where.Max > MaxSize * 4 &&
-                                                          (Draw < 8 || between(0, 1) == 0))
-        Chosen[Knob] = Draw % 2 == 0 ? Where.Max - between(0, 1) * between(0, 9)
-                                     : Where.Min + between(0, 1) * between(0, 9);
-    Inputs.push_back(make(Chosen, 4 * static_cast<std::int64_t>(BaseWork) + 1000));
-  }
+  if (Subject.TakesAnyNumber)
+    llvm::append_range(Inputs, extreme());
+  return Inputs;
+}
+
+std::vector<Input> Aim::extreme() {
+  // Most of these run too long, so they are cut short.
+  const std::int64_t Limit = (4 * static_cast<std::int64_t>(BaseWork)) + 1000;
+  std::vector<Input> Inputs;
+  for (const std::size_t Last : llvm::ArrayRef(Active).take_front(4))
+    for (const std::int64_t Distance : {0, 1, 6, 7, 12, 17})
+      for (const bool Top : {true, false}) {
+        // One number is at the end of its type. The others are near it, or else small.
+        Values Chosen = scattered(9);
+        for (std::size_t Knob = 0; Knob < Knobs.size(); ++Knob) {
+          const Site &Where = Subject.Sites[Knobs[Knob]];
+          const std::int64_t Gap = Knob == Last ? 0 : Distance;
+          if (Where.Is == Site::Role::Number &&
+              (Knob == Last || (Distance != 0 && Powers[Knob] != 0)))
+            Chosen[Knob] = Top ? Where.Max - Gap : Where.Min + Gap;
+        }
+        Inputs.push_back(make(Chosen, Limit));
+      }
   return Inputs;
 }
 
@@ -325,7 +337,8 @@ std::vector<Input> Aim::simpler(const Input &Failing) const {
     Input Made = with(Failing, Chosen);
     const double Size = Weight(valuesOf(Made));
     // Other data may show at a small size what this shows only at a large one.
-    for (std::int64_t Turn = 0; Turn < 3 && Size < Weight(Now); ++Turn, Made.Seed += 4)
+    for (std::int64_t Turn = 0; Turn < (Size < 200 ? 3 : 1) && Size < Weight(Now);
+         ++Turn, Made.Seed += 4)
       Found.emplace(Size, Made);
   };
   for (std::size_t Knob = 0; Knob < Knobs.size(); ++Knob) {

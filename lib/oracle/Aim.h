@@ -45,6 +45,8 @@ private:
   Values valuesOf(const Input &Given) const;
   /// Gives a value to each knob that does not add to the work, such as a pitch or a key.
   Values settled(Values Chosen);
+  /// Short ranges at the ends of the types.
+  std::vector<Input> extreme();
   Values scattered(std::int64_t Most);
   double estimate(const Values &Chosen) const;
   std::int64_t notable();

@@ -17,11 +17,6 @@ namespace {
 constexpr double QuickSeconds = 0.03;
 constexpr std::size_t ShownPieces = 10;
 
-std::string withoutByteOrderMark(llvm::StringRef Text) {
-  Text.consume_front("\xEF\xBB\xBF");
-  return Text.str();
-}
-
 std::string counted(std::size_t Count, const std::string &Noun) {
   return std::to_string(Count) + " " + Noun + (Count == 1 ? "" : "s");
 }
@@ -82,10 +77,7 @@ Builds Comparison::build(std::vector<Target> Targets, bool WithMain,
                          const Insertions (&More)[2][2]) {
   tell("building with " + Tools.nameOf(Flavour::AsGiven));
   const auto TextsOf = [](const Source &File, const Insertions(&Added)[2]) {
-    std::string Emitted = "\n";
-    for (const Function &Each : File.Parsed.Functions)
-      if (Each.InlineOnly)
-        Emitted += "extern __typeof__(" + Each.Name + ") " + Each.Name + ";\n";
+    const std::string Emitted = File.externalDefinitions();
     return Texts{File.render(File.whole(), false, Added[0]) + Emitted,
                  File.render(File.whole(), true, Added[1]) + Emitted};
   };
@@ -108,7 +100,7 @@ std::optional<std::string> Comparison::drive(const Builds &Built) {
     Inputs += Runs.compared();
     Functions += Runs.compared() > 0 ? 1 : 0;
     if (Runs.varies())
-      Variation = "the results of " + Title + " vary from run to run in the original";
+      Variation = "what the original of " + Title + " gives varies from run to run";
     else if (Runs.compared() == 0)
       Notes.push_back("every input of " + Title + " was discarded: " + Runs.whyDiscarded());
   }
@@ -199,44 +191,51 @@ std::optional<std::string> Comparison::driveIndirectly() {
       if (std::optional<std::string> Difference = drive(Built))
         return Difference;
 
-  for (const std::string &Key : Changed.Functions) {
-    const std::optional<Outline> Made = Changed.missing(Key).empty()
-                                            ? std::nullopt
-                                            : outline(Original, Candidate, Key, "lw_outlined");
-    if (!Made)
-      continue;
-    const auto &[Old, New] = *Made;
-    const Insertions More[2][2] = {{{{Old.At, Old.Plain}}, {{Old.At, Old.Probed}}},
-                                   {{{New.At, New.Plain}}, {{New.At, New.Probed}}}};
-    const Unit Parsed = Tools.parse(Original.render(Original.whole(), false, More[0][0]));
-    const auto Loop = llvm::find_if(
-        Parsed.Functions, [](const Function &Each) { return Each.Name.ends_with("lw_outlined"); });
-    if (Loop == Parsed.Functions.end())
-      continue;
-    const Function &Owner = *Candidate.find(Key);
-    // Which of its pointers can overlap is known only in the function that it came from.
-    Target Outlined{.Call = Loop->Callables.front(),
-                    .Exercises = {Key},
-                    .Tolerant = Allowed.Reassociated.contains(Key),
-                    .Apart = {{}},
-                    .Title = "the loop outlined from " + Owner.Name};
-    Outlined.Call.Constants.insert(Owner.Callables.front().Constants.begin(),
-                                   Owner.Callables.front().Constants.end());
-    if (!obstacleTo(Outlined.Call).empty())
-      continue;
-    const Builds Built = build({Outlined}, false, More);
-    if (!Built.CandidateError.empty())
-      continue;
-    const std::size_t Before = Inputs;
-    if (std::optional<std::string> Difference = drive(Built))
-      return Difference;
-    // The pieces around the outlined code hold no other change.
-    for (std::size_t Number = Changed.Pieces.size() - 1; Number > 0 && Inputs > Before; --Number)
-      if (Piece &Each = Changed.Pieces[Number]; Each.Owner == Key) {
-        Each.Ran |= Each.Parent == 0;
-        Changed.Pieces[Each.Parent].Ran |= Each.Ran;
-      }
-  }
+  for (const std::string &Key : Changed.Functions)
+    for (const bool KeepConstants : {true, false})
+      if (!Changed.missing(Key).empty())
+        if (std::optional<std::string> Difference = driveOutlined(Key, KeepConstants))
+          return Difference;
+  return std::nullopt;
+}
+
+std::optional<std::string> Comparison::driveOutlined(const std::string &Key, bool KeepConstants) {
+  const std::optional<Outline> Made =
+      outline(Original, Candidate, Key, "lw_outlined", KeepConstants);
+  if (!Made || !Driven.insert(Made->Original.Plain).second)
+    return std::nullopt;
+  const auto &[Old, New] = *Made;
+  const Insertions More[2][2] = {{{{Old.At, Old.Plain}}, {{Old.At, Old.Probed}}},
+                                 {{{New.At, New.Plain}}, {{New.At, New.Probed}}}};
+  const Unit Parsed = Tools.parse(Original.render(Original.whole(), false, More[0][0]));
+  const auto Loop = llvm::find_if(
+      Parsed.Functions, [](const Function &Each) { return Each.Name.ends_with("lw_outlined"); });
+  if (Loop == Parsed.Functions.end())
+    return std::nullopt;
+  const Function &Owner = *Candidate.find(Key);
+  // Which of its pointers can overlap is known only in the function that it came from.
+  Target Outlined{.Call = Loop->Callables.front(),
+                  .Exercises = {Key},
+                  .Tolerant = Allowed.Reassociated.contains(Key),
+                  .TakesAnyNumber = false,
+                  .Apart = {{}},
+                  .Title = "the loop outlined from " + Owner.Name};
+  Outlined.Call.Constants.insert(Owner.Callables.front().Constants.begin(),
+                                 Owner.Callables.front().Constants.end());
+  if (!obstacleTo(Outlined.Call).empty())
+    return std::nullopt;
+  const Builds Built = build({Outlined}, false, More);
+  if (!Built.CandidateError.empty())
+    return std::nullopt;
+  const std::size_t Before = Inputs;
+  if (std::optional<std::string> Difference = drive(Built))
+    return Difference;
+  // The pieces around the outlined code hold no other change.
+  for (std::size_t Number = Changed.Pieces.size() - 1; Number > 0 && Inputs > Before; --Number)
+    if (Piece &Each = Changed.Pieces[Number]; Each.Owner == Key) {
+      Each.Ran |= Each.Parent == 0;
+      Changed.Pieces[Each.Parent].Ran |= Each.Ran;
+    }
   return std::nullopt;
 }
 

@@ -26,6 +26,7 @@ private:
   std::optional<std::string> runMain(const Builds &Built);
   std::optional<std::string> findNewWarning(const Builds &Built) const;
   std::optional<std::string> driveIndirectly();
+  std::optional<std::string> driveOutlined(const std::string &Key, bool KeepConstants);
   void watchTestCommand();
   void markRun(llvm::StringRef Numbers);
   Verdict conclude() const;
@@ -37,6 +38,7 @@ private:
   Source Candidate;
   Changes Changed;
   Promises Allowed;
+  /// The keys of functions, and the texts of outlines.
   std::set<std::string> Driven;
   /// What was compared, and why something was not.
   std::vector<std::string> Evidence;

@@ -42,6 +42,8 @@ struct Target {
   /// The keys of the changed functions that it is or reaches.
   std::set<std::string> Exercises = {};
   bool Tolerant = false;
+  /// Its numbers are parameters, and not locals that hold only what their function gives them.
+  bool TakesAnyNumber = true;
   /// As in Promises::Apart.
   std::vector<std::set<std::string>> Apart = {};
   /// For the user: "sum", "the loop outlined from main".

@@ -59,7 +59,31 @@ struct Frame {
   std::string After;
 };
 
-Frame frameFor(const Side &Old, const Side &New, bool InLoop) {
+/// The constant that the last mention of the local before the region assigns to it, if it does.
+std::string valueOnEntry(const Side &Old, const Local &Variable) {
+  unsigned Last = Variable.DeclaredAt;
+  for (const unsigned At : Variable.UsedAt)
+    Last = At < Old.span().Begin ? std::max(Last, At) : Last;
+  const std::string Words = Old.File.spelling({Last, Old.span().Begin});
+  llvm::StringRef Value = Words;
+  if (!Value.consume_front(" " + Variable.Name + " = "))
+    return {};
+  Value = Value.take_front(Value.find_first_of(",;"));
+  const bool Varies = llvm::any_of(Old.Owner.Locals, [&](const Local &Other) {
+    return Other.Is != Local::Kind::Constant &&
+           (" " + Value.str()).find(" " + Other.Name + " ") != std::string::npos;
+  });
+  return Varies || Value.find_first_of("({[") != llvm::StringRef::npos ? "" : Value.str();
+}
+
+bool isStepped(const Local &Variable, const Statement &Outer) {
+  const auto InStep = [&](unsigned At) { return Outer.Step.Begin <= At && At < Outer.Step.End; };
+  return llvm::any_of(Variable.UsedAt, InStep) ||
+         llvm::any_of(Outer.Children,
+                      [&](const Statement &Child) { return isStepped(Variable, Child); });
+}
+
+Frame frameFor(const Side &Old, const Side &New, bool InLoop, bool KeepConstants) {
   const Span Region = Old.span();
   std::vector<const Local *> Free;
   std::set<std::string> Names;
@@ -89,7 +113,12 @@ Frame frameFor(const Side &Old, const Side &New, bool InLoop) {
       Result.Before += Each->Declaration + ";\n";
       continue;
     }
-    Result.Parameters.push_back(Each->Declaration);
+    const bool Keeps =
+        Each->Is == Local::Kind::Scalar && (KeepConstants || isStepped(*Each, Old.Owner.Body));
+    if (const std::string Value = Keeps ? valueOnEntry(Old, *Each) : ""; !Value.empty())
+      Result.Before += Each->Declaration + " = " + Value + ";\n";
+    else
+      Result.Parameters.push_back(Each->Declaration);
     const bool LiveOut = llvm::any_of(Each->UsedAt, [&](unsigned At) {
       return At >= Region.End || (InLoop && At < Region.Begin);
     });
@@ -127,7 +156,8 @@ Outline::Version define(const Side &From, const Frame &Around, const std::string
 } // namespace
 
 std::optional<Outline> outline(const Source &Original, const Source &Candidate,
-                               const std::string &Key, const std::string &Name) {
+                               const std::string &Key, const std::string &Name,
+                               bool KeepConstants) {
   const Function *Before = Original.find(Key);
   const Function *After = Candidate.find(Key);
   if (Before == nullptr || After == nullptr || !Before->CanHaveSibling ||
@@ -135,7 +165,7 @@ std::optional<Outline> outline(const Source &Original, const Source &Candidate,
     return std::nullopt;
   Side Old{Original, *Before};
   Side New{Candidate, *After};
-  const Frame Around = frameFor(Old, New, narrow(Old, New));
+  const Frame Around = frameFor(Old, New, narrow(Old, New), KeepConstants);
   const bool Returns = Before->ResultType != "void" &&
                        Original.spelling(Old.span()).find(" return ") != std::string::npos;
   return Outline{define(Old, Around, Name, Returns), define(New, Around, Name, Returns)};

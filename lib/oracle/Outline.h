@@ -25,7 +25,9 @@ struct Outline {
   Version Candidate;
 };
 
+/// A counter that the function sets to a constant before the loop keeps that value. With
+/// KeepConstants every such local does, since a rewrite may rely on it.
 std::optional<Outline> outline(const Source &Original, const Source &Candidate,
-                               const std::string &Key, const std::string &Name);
+                               const std::string &Key, const std::string &Name, bool KeepConstants);
 
 } // namespace loopwright::oracle

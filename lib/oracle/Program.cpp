@@ -89,7 +89,7 @@ void copyFolder(const fs::path &From, const fs::path &To) {
     } else if (Entry->is_regular_file()) {
       Bytes += Entry->file_size();
       if (Bytes > MaxCopiedBytes)
-        throw Obstacle("the test command runs in a copy of " + From.string() +
+        throw Obstacle("the command runs in a copy of " + From.string() +
                        ", which holds more than 2 GiB");
       fs::copy_file(Entry->path(), Copy);
       fs::last_write_time(Copy, Entry->last_write_time());
@@ -163,19 +163,23 @@ Verdict compareRuns(const Runner &Original, const Runner &Candidate, const std::
   return {Finding::Different, Subject + ": " + Found};
 }
 
-Exit runTestCommand(Sandbox &Box, const Request &What, llvm::StringRef Text) {
+void copyWith(const Request &What, llvm::StringRef Text, const std::string &Copy) {
   const fs::path Home = fs::canonical(What.Directory);
   const fs::path Source = Home / What.Path;
   const fs::path File =
       (fs::weakly_canonical(Source.parent_path()) / Source.filename()).lexically_relative(Home);
   if (File.empty() || *File.begin() == "..")
-    throw Obstacle("the test command runs in a copy of " + Home.string() + ", and " + What.Path +
+    throw Obstacle("the command runs in a copy of " + Home.string() + ", and " + What.Path +
                    " is outside it");
+  copyFolder(Home, Copy);
+  writeFile(Copy / File, Text);
+}
+
+Exit runTestCommand(Sandbox &Box, const Request &What, llvm::StringRef Text) {
   // One name for all copies, since tests print their paths.
   const fs::path Copy = fs::path(Box.makeFolder()).replace_filename("copy");
   fs::create_directory(Copy);
-  copyFolder(Home, Copy);
-  writeFile(Copy / File, Text);
+  copyWith(What, Text, Copy);
   Exit Ended = Box.run({.Arguments = {"/bin/sh", "-c", What.TestCommand},
                         .Directory = Copy,
                         .Seconds = TestCommandSeconds});

@@ -26,6 +26,8 @@ Behaviour observe(Sandbox &Box, Command What);
 Verdict compareRuns(const Runner &Original, const Runner &Candidate, const std::string &Subject,
                     bool Tolerant);
 
+/// Copies the request's folder into Copy, where the file then holds Text.
+void copyWith(const Request &What, llvm::StringRef Text, const std::string &Copy);
 /// Runs the test command in a copy of the request's folder, where the file holds Text.
 Exit runTestCommand(Sandbox &Box, const Request &What, llvm::StringRef Text);
 Verdict compareTestCommand(Sandbox &Box, const Request &What);

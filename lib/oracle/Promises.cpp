@@ -1,44 +1,14 @@
 #include "oracle/Promises.h"
 
-#include "directive/Directive.h"
+#include "directive/Scan.h"
 #include "oracle/Changes.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 
 namespace loopwright::oracle {
 namespace {
 
 constexpr unsigned MaxCountedLoops = 256;
-
-/// The clauses of directives and of the comments that open rewritten blocks, by line.
-std::multimap<unsigned, directive::Clause> clausesIn(const Source &File) {
-  const llvm::Regex Start(
-      R"((pragma[[:blank:]]+|_Pragma *\( *"|/[/*] *|Rewritten by )loopwright(:| with)? )");
-  std::multimap<unsigned, directive::Clause> Found;
-  unsigned Line = 0;
-  std::string Joined;
-  for (const llvm::StringRef Text : llvm::split(File.Text, '\n')) {
-    ++Line;
-    Joined += Text.rtrim();
-    if (Joined.ends_with('\\')) {
-      Joined.pop_back();
-      continue;
-    }
-    const std::string Whole = std::exchange(Joined, {});
-    llvm::SmallVector<llvm::StringRef> Match;
-    if (Whole.find("loopwright") == std::string::npos || !Start.match(Whole, &Match))
-      continue;
-    llvm::StringRef Rest(Match[0].end());
-    for (const char *End : {"*/", "/*", "//", "\""})
-      Rest = Rest.split(End).first;
-    const auto Parsed = directive::parseClauses(Rest.rtrim(" ."));
-    if (const auto *Clauses = std::get_if<std::vector<directive::Clause>>(&Parsed))
-      for (const directive::Clause &Each : *Clauses)
-        Found.emplace(Line, Each);
-  }
-  return Found;
-}
 
 /// The first function that does not end before the line.
 const Function *functionAt(const Source &File, unsigned Line) {
@@ -95,14 +65,16 @@ Promises readPromises(const Request &What, Source &Original, const Source &Candi
   Promises Found;
   std::vector<Assumption> Assumptions = What.Assumptions;
   for (const Source *File : {&std::as_const(Original), &Candidate})
-    for (const auto &[Line, Clause] : clausesIn(*File)) {
-      const Function *Owner = functionAt(*File, Line);
-      if (Clause.Kind == directive::ClauseKind::Reassociate && Owner != nullptr)
-        Found.Reassociated.insert(Owner->Key);
-      if (Clause.Kind == directive::ClauseKind::Assume && File == &Original)
-        for (const directive::Argument &Each : Clause.Arguments)
-          Assumptions.push_back({Line, Each.Text});
-    }
+    for (const directive::Written &Text : directive::scan(File->Text))
+      for (const directive::Clause &Clause : Text.Clauses) {
+        const unsigned Line = Text.LastLine;
+        const Function *Owner = functionAt(*File, Line);
+        if (Clause.Kind == directive::ClauseKind::Reassociate && Owner != nullptr)
+          Found.Reassociated.insert(Owner->Key);
+        if (Clause.Kind == directive::ClauseKind::Assume && File == &Original)
+          for (const directive::Argument &Each : Clause.Arguments)
+            Assumptions.push_back({Line, Each.Text});
+      }
   if (What.Reassociate && Found.Reassociated.empty())
     for (const Function &Each : Original.Parsed.Functions)
       Found.Reassociated.insert(Each.Key);

@@ -27,6 +27,14 @@ const Function *Source::find(const std::string &Key) const {
   return Found == Parsed.Functions.end() ? nullptr : &*Found;
 }
 
+std::string Source::externalDefinitions() const {
+  std::string Emitted = "\n";
+  for (const Function &Each : Parsed.Functions)
+    if (Each.InlineOnly)
+      Emitted += "extern __typeof__(" + Each.Name + ") " + Each.Name + ";\n";
+  return Emitted;
+}
+
 std::string Source::render(Span Part, bool Probed, const Insertions &More) const {
   std::string Base = Text;
   Insertions All = More;
@@ -46,6 +54,11 @@ std::string Source::render(Span Part, bool Probed, const Insertions &More) const
     Done = Offset;
   }
   return Result.append(Base, Done, Part.End - Done);
+}
+
+std::string withoutByteOrderMark(llvm::StringRef Text) {
+  Text.consume_front("\xEF\xBB\xBF");
+  return Text.str();
 }
 
 const Statement &unbraced(const Statement &Outer) {

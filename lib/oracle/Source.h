@@ -32,10 +32,15 @@ struct Source {
   /// Null if there is none.
   const Function *find(const std::string &Key) const;
 
+  /// Declarations that make C emit the file's `inline` functions.
+  std::string externalDefinitions() const;
+
   /// The text with More in it. If Probed, it has the probes too, and has lost its loops' pragmas,
   /// which nothing may separate from their loops.
   std::string render(Span Part, bool Probed, const Insertions &More = {}) const;
 };
+
+std::string withoutByteOrderMark(llvm::StringRef Text);
 
 /// The statement inside any braces that hold nothing else.
 const Statement &unbraced(const Statement &Outer);

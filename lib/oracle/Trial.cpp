@@ -163,7 +163,8 @@ std::string Trial::describe(Mismatch Found) {
   for (int Step = 0; Step < MaxShrinks; ++Step) {
     Input Failing = Found.Given;
     Failing.WorkLimit = SmallLimit + (2 * Found.Work);
-    std::optional<Mismatch> Smaller = attempt(Inputs.simpler(Failing), SmallBudget);
+    std::optional<Mismatch> Smaller =
+        attempt(Inputs.simpler(Failing), SmallBudget + std::min(200 * Found.Work, MaxLimit));
     if (!Smaller)
       break;
     Found = *Smaller;

@@ -141,7 +141,7 @@ TEST(Drivers, Cxx) {
   checkBothWays(What, FunctionsInCxx);
 }
 
-TEST(Drivers, CWithClang) {
+TEST(SlowDrivers, CWithClang) {
   Request What = versions(InC);
   What.Compilers = {test::llvmTool("clang")};
   checkBothWays(What, FunctionsInC);
@@ -165,6 +165,7 @@ unsigned sum(const unsigned *a, long n) {
 )";
   for (const auto &[Path, Standard] : {std::pair{"a.c", "-std=c89"}, {"a.cpp", "-std=c++98"}}) {
     Request What = versions(Text, Path);
+    What.Compilers = {"gcc", test::llvmTool("clang")};
     What.Flags = {Standard, "-pedantic-errors", "-Wall", "-Werror"};
     EXPECT_THAT(judged(What), says(0, "1 function"));
   }

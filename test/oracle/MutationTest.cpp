@@ -19,7 +19,7 @@ struct Family {
 const std::vector<Family> Families = {
     {"sum", "float $N(const float *a, int n)",
      "float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s;",
-     R"(float s = 0; int i = @0`1@;
+     R"(float s = @0`n > 0 ? a[0] : 0`-0.0f@; int i = @0`1@;
         for (; i < @n - n % $F`n`n - $F + 2@; i += @$F`$F + 1`$F - 1@) {
           <% @s += a[i + $K];`s += a[i + $K - 1];``s = (s - a[i]) + (a[i] + a[i + $K]);@ %>
         }
@@ -44,7 +44,7 @@ const std::vector<Family> Families = {
             <% const double v$K = in[i + @$K`0@]; %>
             <% out[i + @$K`$K - 1@] = 3 * v$K + 1; %>
           }
-        @`i = 0;`i++;@
+        @`i++;`if (i > 0) n--;@
         for (; i < n; i++) out[i] = 3 * in[i] + 1;)"},
     {"hash", "unsigned $N(int lo, int hi)",
      "unsigned h = 1; for (int i = lo; i < hi; i++) h = h * 31u + (unsigned)i; return h;",

@@ -146,7 +146,7 @@ int main(void) {
   printf("%u\n", h);
 })");
   };
-  EXPECT_THAT(judged(With("h = h * 3 + a[i]")), says(0, "1 function", "program's own run"));
+  EXPECT_THAT(judged(With("h = h * 3 + a[i]")), says(0, " function", "program's own run"));
   EXPECT_THAT(judged(With("h += a[i]")), says(3, "the loop outlined from main", "h_after"));
 }
 

@@ -238,10 +238,8 @@ static int growToResidentPages(void) {
     while (Last > 0 && !(Resident[Last] & 1))
       --Last;
     const long Length = (Slot + (Last + 1) * Page - Each->Base) / Each->Size;
-    if (Length > Sites[Each->Site].Value &&
-        (Each->Sizing == LW_LEARNT
-             ? Each->Size <= 16 || Slot + Last * Page >= Each->High
-             : Each->Sizing == LW_GIVEN && Slot + Last * Page >= Each->High)) {
+    if (Length > Sites[Each->Site].Value && Each->Sizing <= LW_GIVEN &&
+        Slot + Last * Page >= Each->High) {
       Sites[Each->Site].Value = Length;
       Changed = 1;
     }

@@ -168,7 +168,7 @@ static int runInput(void) {
   Overlapping = 0;
   if (Learning) {
     const int Ending = learn();
-    if (Ending != Returned || !Overlaps)
+    if (Ending != Returned || !(Overlaps || Timing))
       return Ending;
   }
   Overlapping = 1;

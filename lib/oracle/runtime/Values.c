@@ -148,7 +148,7 @@ void lw_scalar(int Site, const char *Name, int Depth, void *At, int Size, int Ki
     if (++Made > WorkLimit)
       stop(TooLong);
   }
-  if (lw_making && !Listing)
+  if (lw_making ? !Listing : Timing)
     return;
   if (Kind == 'f')
     observeFloating(Name, At, Size);
