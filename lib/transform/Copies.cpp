@@ -51,17 +51,21 @@ bool convertsArgument(const NodeRef &N, const VariableRef &Var) {
 
 } // namespace
 
-void checkGrowth(const PlainLoop &Loop, Wide Copies, const Context &Ctx) {
+void checkGrowth(const NodeRef &Loop, const NodeRef &Copied, Wide Copies, const Context &Ctx) {
   if (Copies > Ctx.Limits.MaxFactor)
-    refuse(Reason::Limit, Loop.Source,
+    refuse(Reason::Limit, Loop,
            toString(Copies) + " copies of the body are more than the limit of " +
                toString(Ctx.Limits.MaxFactor) + " (see --max-factor)");
   Wide Size = 0;
-  forEach(Loop.trip(), [&](const NodeRef &) { ++Size; });
+  forEach(Copied, [&](const NodeRef &) { ++Size; });
   if (Size * Copies > Ctx.Limits.MaxNodes)
-    refuse(Reason::Limit, Loop.Source,
+    refuse(Reason::Limit, Loop,
            toString(Copies) + " copies of the body would have more than " +
                toString(Ctx.Limits.MaxNodes) + " nodes (see --max-growth)");
+}
+
+void checkGrowth(const PlainLoop &Loop, Wide Copies, const Context &Ctx) {
+  checkGrowth(Loop.Source, Loop.trip(), Copies, Ctx);
 }
 
 NodeRef selfContained(const NodeRef &Body) {

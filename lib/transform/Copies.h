@@ -8,6 +8,8 @@ namespace loopwright::transform {
 
 /// Throws a Refusal if so many copies of the loop's iteration are past a limit.
 void checkGrowth(const PlainLoop &Loop, ir::Wide Copies, const Context &Ctx);
+void checkGrowth(const ir::NodeRef &Loop, const ir::NodeRef &Copied, ir::Wide Copies,
+                 const Context &Ctx);
 
 /// The body in a form whose `continue` goes to its end. Its `break` still leaves the loop around.
 ir::NodeRef selfContained(const ir::NodeRef &Body);

@@ -211,6 +211,8 @@ private:
 NodeRef unroll(const NodeRef &Loop, unsigned Factor, Context &Ctx) {
   if (Factor <= 1)
     return Loop;
+  // Inner directives may have left a body so large that analysing it takes long.
+  checkGrowth(Loop, Loop->body(), 2, Ctx);
   const std::size_t RemarksBefore = Ctx.Remarks.size();
   PlainLoop Plain = plainLoopOf(Loop, Ctx);
   if (!Plain.TestsFirst && constantValue(Plain.Condition) == 0)
