@@ -58,7 +58,7 @@ TEST_F(Fault, DeepNestsEndWithAnAnswer) {
            "for (int k = 0; k < n; k++) a[k]++;\n}\n";
   };
   write("a.c", Nest(40, "#pragma loopwright unroll(2)\n"));
-  expectError(capped({"--strict", "a.c"}), "[loopwright-limit]");
+  expectError(capped({"--strict", "--max-growth=50000", "a.c"}), "[loopwright-limit]");
   write("a.c", Nest(1000, ""));
   EXPECT_EQ(capped({"a.c"}).Status, 0);
   write("a.c", "void f(int n, int *a) {\n#pragma loopwright unroll(2)\nfor (int i = 0; i < n; i++) "
