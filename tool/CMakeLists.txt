@@ -5,7 +5,7 @@ target_link_libraries(loopwright PRIVATE loopwright-libraries)
 # The empty expression keeps a generator of several configurations from adding a subfolder.
 set_target_properties(loopwright PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}$<0:>
-  LOOPWRIGHT_LOCATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/loopwright
+  LOOPWRIGHT_COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/loopwright
   INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Clang and LLVM come from the clang-tidy that loads it.
