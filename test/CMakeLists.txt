@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED CONFIG)
 
+# Tests mostly wait for other programs, so optimising them costs more than it saves.
+add_compile_options($<$<CONFIG:Release>:-O0>)
+
 file(GLOB Sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test-support STATIC ${Sources})
 target_include_directories(test-support PUBLIC .)

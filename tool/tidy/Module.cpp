@@ -138,7 +138,10 @@ private:
   /// The fix is a note's, so that `--fix` applies only directives that the user wrote.
   void propose(const Entry &Told) {
     const clang::SourceLocation Loop = locationOf(Told.Loop);
-    const std::string Directive = "#pragma loopwright " + Told.Clauses;
+    // A choice that is made for inner loops is no list of clauses for this one.
+    const bool IsForThisLoop =
+        !std::holds_alternative<directive::SyntaxError>(directive::parseClauses(Told.Clauses));
+    const std::string Directive = "#pragma loopwright " + (IsForThisLoop ? Told.Clauses : "auto");
     diag(Loop, "'%0' is expected to make this loop faster%1")
         << Directive << (Told.Remarks.empty() ? "" : ": " + llvm::join(Told.Remarks, "; "));
     const llvm::StringRef Text = Sources->getBufferData(Sources->getFileID(Loop));
