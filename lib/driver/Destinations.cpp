@@ -38,9 +38,8 @@ std::string generate(const Result &Got, const File &Source, const Placement &Pla
   protectSources(Got, Places.at(Source.Path));
   if (Source.Changes.empty() && !Source.HasDirective)
     return Source.Original;
-  const std::string Text =
-      generatedText(Source, [&](llvm::StringRef Name) { return relocate(Name, Source, Places); });
-  return LineMarkers ? withLeadingMarker(Text, Source.Name) : Text;
+  return generatedText(
+      Source, [&](llvm::StringRef Name) { return relocate(Name, Source, Places); }, LineMarkers);
 }
 
 std::string rootOf(const std::vector<const File *> &Sources, const std::string &Base) {

@@ -4,6 +4,7 @@
 
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace loopwright::driver {
 namespace {
@@ -50,6 +51,48 @@ llvm::StringRef includedName(llvm::ArrayRef<Word> Words) {
   return Name.consume_front("\"") && Name.consume_back("\"") ? Name : "";
 }
 
+/// A compiler that skips an `#if` arm skips its `#line` too, but counts the lines that a rewrite
+/// has added to it. So the lines after such an arm are numbered again.
+Edits withMarkersAfterArms(const File &Source) {
+  const llvm::StringRef Text = Source.Original;
+  const std::vector<Word> Words = wordsOf(Source.Original);
+  const auto OffsetOf = [&](const char *At) { return static_cast<unsigned>(At - Text.data()); };
+  Edits All = Source.Changes;
+  std::vector<unsigned> OpenGroups;
+  unsigned Counted = 0;
+  unsigned Line = 1;
+  for (llvm::ArrayRef<Word> Left = Words; Left.size() > 1; Left = Left.drop_front()) {
+    if (!Left[0].StartsLine || Left[0].Text != "#")
+      continue;
+    const llvm::StringRef Name = Left[1].Text;
+    const unsigned Offset = OffsetOf(Name.data());
+    // From here on the user's own numbering holds.
+    if (Name == "line" || llvm::isDigit(Name.front()))
+      break;
+    if (Name.starts_with("if"))
+      OpenGroups.push_back(Offset);
+    if (OpenGroups.empty() || !(Name.starts_with("el") || Name == "endif"))
+      continue;
+    const auto After = Source.Changes.lower_bound({Offset});
+    const bool IsDisturbed = After != Source.Changes.begin() && std::prev(After)->End < Offset &&
+                             std::prev(After)->Begin > OpenGroups.back();
+    if (Name == "endif")
+      OpenGroups.pop_back();
+    const auto *Next = llvm::find_if(Left.drop_front(), [](const Word &W) { return W.StartsLine; });
+    if (!IsDisturbed || Next == Left.end())
+      continue;
+    const unsigned End = OffsetOf(Next[-1].Text.end());
+    const unsigned Start =
+        End + static_cast<unsigned>(Text.substr(End).split('\n').first.size()) + 1;
+    if (Start > OffsetOf(Next->Text.data()))
+      continue;
+    Line += Text.slice(Counted, Start).count('\n');
+    Counted = Start;
+    All.insert({Start, Start, emit::lineMarker(Line, Source.Name) + Text.detectEOL().str()});
+  }
+  return All;
+}
+
 } // namespace
 
 std::string lineEndsOf(llvm::StringRef Text) {
@@ -59,8 +102,9 @@ std::string lineEndsOf(llvm::StringRef Text) {
   return Ends;
 }
 
-std::string generatedText(const File &Source, IncludeMap Map) {
-  const std::string Text = applyEdits(Source.Original, Source.Changes);
+std::string generatedText(const File &Source, IncludeMap Map, bool LineMarkers) {
+  const std::string Text =
+      applyEdits(Source.Original, LineMarkers ? withMarkersAfterArms(Source) : Source.Changes);
   const std::vector<Word> Words = wordsOf(Text);
   Edits Cleanup;
   const auto Replace = [&](llvm::StringRef Part, std::string With) {
@@ -82,7 +126,8 @@ std::string generatedText(const File &Source, IncludeMap Map) {
     }
     Left = Left.drop_front(std::max<std::size_t>(Length, 1));
   }
-  return applyEdits(Text, Cleanup);
+  const std::string Clean = applyEdits(Text, Cleanup);
+  return LineMarkers ? withLeadingMarker(Clean, Source.Name) : Clean;
 }
 
 std::string withLeadingMarker(llvm::StringRef Text, llvm::StringRef Name) {

@@ -118,7 +118,7 @@ void Mirror::copy(const Result &Got, const std::string &Name, const std::string 
   };
   const File *Known = knownFile(Got, Name);
   const File Source = Known ? *Known : File{"", Name, "", readFile(Name)};
-  writeAll({{To, withLeadingMarker(generatedText(Source, Map), Source.Name)}});
+  writeAll({{To, generatedText(Source, Map, /*LineMarkers=*/true)}});
   // For `__TIMESTAMP__`, and because ccache distrusts files that are new.
   std::error_code Error;
   std::filesystem::last_write_time(To, std::filesystem::last_write_time(Name, Error), Error);

@@ -72,6 +72,17 @@ TEST_F(Command, AGeneratedFileHasNoDirectiveAndKeepsItsLinesAndIncludes) {
   EXPECT_EQ(Loops[3].Code, "inactive");
 }
 
+TEST_F(Command, LinesKeepTheirNumbersWhereTheCompilerSkipsARewrittenArm) {
+  write("a.c", "#ifdef __clang__\n" + sumFunction() +
+                   "#else /* two\nlines */\n"
+                   "static unsigned sum(int n) { return __LINE__ + n; }\n#endif\n" +
+                   sumMain());
+  succeed({command(), "a.c", "-o", "b.c"});
+  EXPECT_THAT(read("b.c"), HasSubstr("with unroll(4)"));
+  succeed({"gcc", "a.c", "-o", "original"});
+  EXPECT_EQ(outputOf("b.c"), succeed({"./original"}).Out);
+}
+
 TEST_F(Command, EveryWayToRefactorGivesTheSameText) {
   for (const std::string End : {"\n", "\r\n"}) {
     const std::string Plain = sumFunction("#pragma loopwright unroll(2)", "first") + sumProgram() +
