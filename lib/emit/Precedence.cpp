@@ -59,7 +59,9 @@ Precedence required(const Node &Parent, std::size_t Index) {
   case Kind::Binary:
     if (isExactOnly(Parent.Operator))
       return Precedence::Assignment;
-    return Index == 0 ? levelOf(Parent.Operator) : above(levelOf(Parent.Operator));
+    // `&&` and `||` mean the same however they group.
+    return Index == 0 || isLogical(Parent.Operator) ? levelOf(Parent.Operator)
+                                                    : above(levelOf(Parent.Operator));
   case Kind::Assign:
     return Index == 0 ? Precedence::Unary : Precedence::Assignment;
   case Kind::Conditional:

@@ -54,7 +54,7 @@ void Printer::structure(const NodeRef &N) {
   case Kind::Conditional:
     for (const std::size_t Index : {0U, 1U}) {
       operand(*N, Index);
-      space();
+      space(Index == 0 ? 0 : 1);
       Out.write(Index == 0 ? "? " : ": ");
     }
     return operand(*N, 2);

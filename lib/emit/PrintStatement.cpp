@@ -308,7 +308,8 @@ void Printer::declarations(const NodeRef &N) {
     Out.write(SameType && !First ? Known.declare(One)
                                  : declarationOf(One, Known.declare(One), Language));
     if (const NodeRef Value = optionalChild(*One, 0)) {
-      Out.write(" = ");
+      Out.write(" =");
+      space(3);
       atLeast(Precedence::Assignment, Value);
     }
     Out.write(SameType && &One != &Group.back() ? "," : ";");

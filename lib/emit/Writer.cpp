@@ -101,7 +101,7 @@ void Writer::space(unsigned Depth) {
 
 void Writer::flushWrapped() {
   const std::string Base = indent();
-  const std::string Hanging = Base + (Style.Unit == "\t" ? "\t\t" : "    ");
+  const std::string Hanging = Base + Style.Unit + Style.Unit;
   const auto RoomAfter = [](StringRef Indent) {
     return ColumnLimit - std::min(widthOf(Indent), ColumnLimit - LeastRoom);
   };

@@ -24,7 +24,7 @@ constexpr const char *Prelude = R"(#include <limits.h>
 #define UPDATE(target, op, value) do { target op value; } while (0)
 #define ARRAY(T, count) (T *)array(sizeof(T), (T)0.5 > 0, count, room)
 struct shape { int n, m, p; };
-static __inline__ long clamp(long x, long lo, long hi) { return x < lo ? lo : x > hi ? hi : x; }
+long clamp(long x, long lo, long hi) { return x < lo ? lo : x > hi ? hi : x; }
 
 static struct { char *at; size_t size, count; int real; } blocks[256];
 static unsigned long hash, state;
