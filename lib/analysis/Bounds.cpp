@@ -37,6 +37,8 @@ struct Eliminator {
   llvm::function_ref<std::optional<Poly>(const NodeRef &, Side)> Ends;
   /// An upper bound of `min(a, b)` may be just the operand that does not move.
   bool Loose = false;
+  /// At least zero in the arm of a select that is being bounded.
+  Poly Test = 0;
 
   std::optional<Poly> ofAtom(const Atom &Single, Side Which) const {
     if (Single.Leaf)
@@ -47,8 +49,12 @@ struct Eliminator {
       const auto Dividend = B.anyLeaf(Moves) ? std::nullopt : of(A, Which);
       return Dividend ? std::optional(floorDiv(*Dividend, B)) : std::nullopt;
     }
-    const auto OfA = of(A, Which);
-    const auto OfB = of(B, Which);
+    const bool Selects = Single.Is == Atom::Form::Select;
+    const auto Under = [&](const Poly &Holds) {
+      return Eliminator{At, Moves, Ends, Loose, Selects ? Holds : Test};
+    };
+    const auto OfA = Under(Single.Operands[0]).of(A, Which);
+    const auto OfB = Under(-Single.Operands[0] - 1).of(B, Which);
     if (Single.Is == (Which == Side::Upper ? Atom::Form::Min : Atom::Form::Max)) {
       if (!OfA || (OfB && Loose && !B.anyLeaf(Moves)))
         return OfB;
@@ -63,6 +69,9 @@ struct Eliminator {
   }
 
   std::optional<Poly> of(const Poly &P, Side Which) const {
+    if (const Poly Moved = Which == Side::Upper ? P + Test : P - Test;
+        !Moved.anyLeaf(Moves) && P.anyLeaf(Moves))
+      return Moved;
     for (const auto &[Factors, Coefficient] : P.terms())
       for (const AtomRef &Factor : Factors) {
         if (!polyOf(Factor).anyLeaf(Moves))

@@ -25,7 +25,13 @@ Found advanced(Found From, const NodeRef &Offset, int Sign, const Site &At) {
     return From;
   if (From->Steps.empty() || From->Steps.back().Is != Step::Form::Element)
     return std::nullopt;
-  const Value By = valueOf(Offset, At);
+  // A negative index that is converted to size_t reaches the same address.
+  const NodeRef Index = bare(Offset);
+  const bool Widened = Index->is(Kind::Cast) &&
+                       Index->Ty->bits() == At.Nest->Language->PointerBits &&
+                       Index->child(0)->Ty->is(TypeKind::Integer) && Index->child(0)->Ty->Signed &&
+                       Index->child(0)->Ty->Size <= Index->Ty->Size;
+  const Value By = valueOf(Widened ? Index->child(0) : Offset, At);
   From->Steps.back().Index += By.Is * Sign;
   llvm::append_range(From->Needs, By.Needs);
   return From;

@@ -288,6 +288,14 @@ std::vector<Poly> minimumParts(const Poly &P) {
   return {P};
 }
 
+Wide contentOf(const Poly &P) {
+  Wide Common = 0;
+  for (const auto &[Factors, Coefficient] : P.terms())
+    for (Wide Other = Coefficient < 0 ? -Coefficient : Coefficient; Other != 0;)
+      Other = std::exchange(Common, Other) % Other;
+  return Common;
+}
+
 Division divide(const Poly &P, const Poly &Divisor) {
   Division Result{0, P};
   if (Divisor == 0)

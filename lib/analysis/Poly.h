@@ -85,6 +85,9 @@ Poly rebuilt(const Atom &Like, const std::vector<Poly> &Operands);
 /// The polynomials of which P is the minimum: P itself, unless it holds a min or max.
 std::vector<Poly> minimumParts(const Poly &P);
 
+/// The greatest common divisor of the coefficients.
+Wide contentOf(const Poly &P);
+
 struct Division {
   Poly Quotient;
   Poly Remainder;

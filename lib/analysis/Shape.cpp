@@ -48,14 +48,6 @@ bool isFaithful(const Use &Of, bool Written) {
   return Of.At.requireAll(Needs);
 }
 
-Wide contentOf(const Poly &P) {
-  Wide Common = 0;
-  for (const auto &[Factors, Coefficient] : P.terms())
-    for (Wide Other = Coefficient < 0 ? -Coefficient : Coefficient; Other != 0;)
-      Other = std::exchange(Common, Other) % Other;
-  return P.terms().begin()->second < 0 ? -Common : Common;
-}
-
 /// The run-time factors of the counters, the largest first. Empty if two counters multiply.
 std::optional<std::vector<Poly>> pitchesOf(const std::vector<Slot> &Slots) {
   std::vector<Poly> Pitches;

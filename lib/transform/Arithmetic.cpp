@@ -341,6 +341,8 @@ NodeRef Arithmetic::compare(Op Operator, const Poly &A, const Poly &B) {
 
 NodeRef Arithmetic::inequality(const Poly &P, bool Equality) {
   const Wide Constant = P.constantTerm();
+  if (const Wide Factor = contentOf(P - Constant); !Equality && Factor > 1)
+    return inequality(floorDiv(P, Factor), false);
   Poly Above;
   Poly Below;
   for (const auto &[Factors, Coefficient] : P.terms())

@@ -223,7 +223,17 @@ NodeRef LaneValues::conversion(const NodeRef &Cast) {
     return gather(Cast);
   if (Cast->Ty->isIntegral() && Operand->Ty->is(TypeKind::Floating) && Speculates)
     throw NotForAllLanes();
-  return Types.converted(typeOf(Cast->Ty), vector(Operand));
+  const bool Widens = Operand->Ty->Size < Cast->Ty->Size && !Operand->Ty->is(TypeKind::Bool) &&
+                      (Operand->Ty->Kind == Cast->Ty->Kind || Operand->Ty->bits() < 32);
+  if (!Widens)
+    return Types.converted(typeOf(Cast->Ty), vector(Operand));
+  // GCC finds the widening instruction only when the lanes are listed.
+  const NodeRef Narrow = named(vector(Operand), "narrow");
+  Nodes Values;
+  for (unsigned Lane = 0; Lane < Count; ++Lane)
+    Values.push_back(load(subscript(Narrow->child(0), literal(Lane))));
+  const TypeRef Wider = Operand->Ty->Kind == Cast->Ty->Kind ? Cast->Ty : intType();
+  return Types.converted(typeOf(Cast->Ty), Types.build(typeOf(Wider), Values));
 }
 
 NodeRef LaneValues::arithmetic(const NodeRef &N) {
@@ -266,10 +276,19 @@ NodeRef LaneValues::speculated(llvm::function_ref<NodeRef()> Compute) {
 
 /// The `?:` converted to this type.
 NodeRef LaneValues::choice(const NodeRef &N, const TypeRef &Ty) {
-  const auto Arm = [&](std::size_t Index) {
-    return speculated([&] { return vector(convert(withConst(Ty, false), N->child(Index))); });
+  const auto Plain = [&](std::size_t Index) {
+    return vector(convert(withConst(Ty, false), N->child(Index)));
   };
+  const auto Arm = [&](std::size_t Index) { return speculated([&] { return Plain(Index); }); };
   const std::size_t Declared = Pending.size();
+  // A test that all lanes share still skips the other arm, unless that needs locals before it.
+  if (!Plan.varies(N->condition())) {
+    checkHarmless(N->condition());
+    const Nodes Parts = {N->condition(), Plain(1), Plain(2)};
+    if (Pending.size() == Declared)
+      return make({.Is = Kind::Conditional, .Ty = Parts[1]->Ty, .Children = Parts});
+    Pending.resize(Declared);
+  }
   const NodeRef Then = Arm(1);
   const NodeRef Else = Then ? Arm(2) : nullptr;
   if (!Else) {

@@ -24,6 +24,9 @@ using namespace analysis;
 
 namespace {
 
+/// The size of a buffer whose length the guard bounds.
+constexpr Wide CappedBytes = 64 << 10;
+
 struct Dimension {
   Range Values;
   bool IsLanes = false;
@@ -44,8 +47,10 @@ public:
   bool isLanes(std::size_t Level) const { return Whole.at(Read.Loops[Level])->Loop->Lanes != 0; }
   bool follows(std::size_t Level) const { return mentions(Text, Loops[Level].Counter); }
 
-  /// The tile that the loops from this level inward read, if it is bounded and has no holes.
-  std::optional<Tile> tileAt(std::size_t Level) const {
+  /// The tile that the loops from this level inward read, if it is bounded and has no holes. The
+  /// guard may bound one of its sides.
+  std::optional<Tile> tileAt(std::size_t Level, bool MayCap) const {
+    bool Capped = false;
     Tile Found{Level};
     unsigned Widened = 0;
     for (std::size_t Own = Level; Own < Loops.size(); ++Own) {
@@ -68,7 +73,8 @@ public:
           return std::nullopt;
         Values = Values.between(*First, *Limit);
       }
-      if (!Values.maxTrips())
+      const bool Fixed = Whole.Facts.isInvariant(Values.runs());
+      if (!Values.maxTrips() && (!MayCap || !Fixed || isLanes(Own) || std::exchange(Capped, true)))
         return std::nullopt;
       Found.Dimensions.push_back({Values, isLanes(Own)});
     }
@@ -81,18 +87,25 @@ public:
 
   void apply(const Tile &Part) const {
     const Target Loop = Whole.target(Read.Loops[Part.Level]);
+    Wide Room = CappedBytes / Read.Lvalue->Ty->Size;
+    for (const Dimension &Each : Part.Dimensions)
+      Room /= std::max<Wide>(Each.Values.maxTrips().value_or(1), 1);
     std::vector<Wide> Sizes;
     std::vector<Poly> Indices;
     for (const bool Lanes : {false, true})
       for (const Dimension &Each : Part.Dimensions)
         if (Each.IsLanes == Lanes) {
-          Sizes.push_back(*Each.Values.maxTrips());
+          Sizes.push_back(Each.Values.maxTrips().value_or(Room));
+          if (!Each.Values.maxTrips() && !Whole.entry().require(Room - Each.Values.trips()))
+            refuse(Reason::Limit, Read.Lvalue,
+                   "this does not fit a buffer on the stack; 'tile' can bound it");
           Indices.push_back(indexIn(Each.Values));
         }
     const Buffer Copy(Read.Lvalue->Accessed->Name + "_packed", Read.Lvalue->Ty, Sizes);
     const NodeRef Element = Copy.element(Indices);
     NodeRef Fill = evaluate(assign(Element, load(Text)));
-    for (const Dimension &Each : llvm::reverse(inCopyOrder(Part.Dimensions)))
+    const std::vector<Dimension> Order = inCopyOrder(Part.Dimensions);
+    for (const Dimension &Each : llvm::reverse(Order))
       Fill =
           loopOver(Each.Values, block({Fill}),
                    {.Role = Piece::Helper, .Lanes = Each.IsLanes && isContiguous(Each) ? -1 : 0});
@@ -174,10 +187,13 @@ bool packNext(Nest &Whole, const std::string &Array, NodeRef &Unpackable) {
     if (llvm::any_of(
             Levels, [&](std::size_t Level) { return Pack.isLanes(Level) && !Pack.follows(Level); }))
       continue;
-    for (const std::size_t Level : Levels)
-      if (const auto Part = Pack.tileAt(Level)) {
-        Pack.apply(*Part);
-        return true;
+    for (const bool MayCap : {false, true})
+      for (const std::size_t Level : Levels) {
+        const auto Part = Pack.tileAt(Level, MayCap);
+        if (Part && Part->Dimensions.size() < Read.Loops.size() - Level) {
+          Pack.apply(*Part);
+          return true;
+        }
       }
     Unpackable = Read.Lvalue;
   }

@@ -128,13 +128,13 @@ public:
     Sequential = checkLanes(Order, Loop, Count * Lanes);
 
     Range Rest = Loop.Values;
+    if (!isEmpty(inGroups(Rest, static_cast<Wide>(Count) * Lanes, Loop.Before).second,
+                 Loop.Before) &&
+        Sequential.empty() && isIdempotent(Order, Loop.Loop))
+      return overlapping(Count, Lanes);
     Nodes Loops = {take(Rest, Count, Lanes)};
     if (isEmpty(Rest, Loop.Before))
       return sequence(Loops);
-    if (Sequential.empty() && isIdempotent(Order, Loop.Loop)) {
-      Loops.push_back(overlapping(Rest, Count, Lanes));
-      return sequence(Loops);
-    }
     if (Count > 1)
       Loops.push_back(take(Rest, 1, Lanes));
     if (Lanes * Trial.Widest > 16)
@@ -161,30 +161,32 @@ private:
                     First ? withRole(Info, Piece::Main) : Info);
   }
 
-  /// Single vectors, of which the last starts early enough to end with the loop.
-  NodeRef overlapping(const Range &Rest, unsigned Count, unsigned Lanes) const {
+  /// Groups of which the last starts early enough to end with the loop; smaller ones if it is
+  /// short.
+  NodeRef overlapping(unsigned Count, unsigned Lanes) const {
     const Range &All = Loop.Values;
-    const Poly LastStart = All.last() - All.Step * (Lanes - 1);
-    const Poly Spare = All.trips() - Lanes;
+    const Wide Size = static_cast<Wide>(Count) * Lanes;
+    const Poly Spare = Loop.Before.simplified(All.trips() - Size);
+    const auto Shorter = [&] { return Count > 1 ? overlapping(1, Lanes) : scalar(All); };
+    if (Loop.Before.implies(-Spare - 1))
+      return Shorter();
     const VariableRef Own = newVariable(All.Counter->Name, withConst(All.Counter->Ty, true));
-    const NodeRef Body =
-        substitute(widen(Request, 1, Lanes).Body, {.Renames = {{All.Counter, Own}}});
-    const auto From = [&](const Poly &Start) {
-      Nodes Statements = {declare(Own, Start.as(All.Counter->Ty))};
-      llvm::append_range(Statements, Body->Children);
-      return block(std::move(Statements));
-    };
-    NodeRef Vectors = Whole.ifRuns(Rest, Loop.Before, From(LastStart));
-    if (Count > 1) {
-      const Range Left{newVariable(All.Counter->Name + "_left", intType()),
-                       ceilDiv(Rest.trips(), Lanes), 0, -1};
-      const Poly Start = All.later(All.First, LastStart - (Left.counter() - 1) * Lanes * All.Step);
-      Vectors = loopOver(Left, From(Start), Info);
-    }
-    if (Loop.Before.implies(Spare))
-      return Vectors;
-    return ifThen(binary(Op::GreaterEqual, Spare.toNode(), Poly().toNode()), block({Vectors}),
-                  block({scalar(All)}));
+    const TypeRef Ty = All.Counter->Ty->bits() > 32 ? All.Counter->Ty : intType();
+    const Range Groups{newVariable(All.Counter->Name + "_group", withConst(Ty, false)), 0,
+                       floorDiv(All.trips() - 1, Size) + 1, 1};
+    const bool Once = All.maxTrips() == Size;
+    const Poly Start =
+        Once ? All.First : All.First + minOf(Groups.counter() * Size, Spare) * All.Step;
+    Nodes Statements = {declare(Own, Start.as(All.Counter->Ty))};
+    llvm::append_range(
+        Statements,
+        substitute(widen(Request, Count, Lanes).Body, {.Renames = {{All.Counter, Own}}})->Children);
+    NodeRef Work = Once ? block(Statements) : loopOver(Groups, block(Statements), Info);
+    // The original is the code for rows that are shorter than a vector, if it is there anyway.
+    if (Count == 1 ? Whole.prefer(Spare, Loop.Before) : Loop.Before.implies(Spare))
+      return Work;
+    return ifThen(binary(Op::GreaterEqual, Spare.toNode(), Poly().toNode()),
+                  Once ? Work : block({Work}), block({Shorter()}));
   }
 
   Nest &Whole;

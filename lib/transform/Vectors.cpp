@@ -101,10 +101,14 @@ NodeRef Vectors::converted(const TypeRef &Vector, const NodeRef &Value) {
   const Type &To = *Vector->Element;
   if (From.Kind == To.Kind && From.Size == To.Size)
     return bitsAs(Vector, Value);
-  // GCC converts between narrow integers and floating point one lane at a time.
-  const bool Narrow = From.Kind != To.Kind && (From.isIntegral() ? From : To).bits() < 32;
+  // GCC makes scalar code of a conversion that changes more than the kind, or halves the size.
+  TypeRef Via;
+  if (From.Kind != To.Kind && (From.isIntegral() ? From : To).bits() < 32)
+    Via = intType();
+  else if (From.Kind == To.Kind && From.Size > 2 * To.Size)
+    Via = integerType(From.bits() / 2, From.Signed);
   return pattern(Vector, "__builtin_convertvector($0, " + Vector->Prefix + ")",
-                 {Narrow ? converted(of(intType(), *Vector->Count), Value) : Value});
+                 {Via ? converted(of(Via, *Vector->Count), Value) : Value});
 }
 
 NodeRef Vectors::bitsAs(const TypeRef &Vector, const NodeRef &Value) const {
