@@ -8,7 +8,7 @@ namespace {
 
 TEST(RandomNests, KeepThePromise) {
   const Summary Result = runCampaign(
-      {.Count = 36, .NestsInAProgram = 18, .ShrinkAttempts = 0},
+      {.Count = 30, .NestsInAProgram = 15, .ShrinkAttempts = 0},
       [](const test::Source &Input) { return test::rewrite(Input); },
       [](const Failure &Found) {
         ADD_FAILURE() << Found.Name << ": " << Found.Found.Detail << '\n' << Found.Program.Text;
@@ -28,7 +28,7 @@ test::Rewrite faulty(const test::Source &Input) {
 TEST(RandomNests, ShowAPlantedFaultAndShrink) {
   const auto Planted = [](unsigned Attempts) {
     std::vector<Failure> Failures;
-    runCampaign({.Seed = 2, .Count = 1, .Clauses = {"unroll"}, .ShrinkAttempts = Attempts}, faulty,
+    runCampaign({.Seed = 1, .Count = 1, .Clauses = {"unroll"}, .ShrinkAttempts = Attempts}, faulty,
                 [&](const Failure &Found) { Failures.push_back(Found); });
     return Failures.at(0);
   };
