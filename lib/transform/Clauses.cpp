@@ -129,8 +129,17 @@ struct LoopSearch {
 std::vector<Path> loopsNamed(const NodeRef &Tree, const LoopIds &Ids, const std::string &Name,
                              bool InColdPieces = false) {
   std::vector<Path> Found = findLoops(Tree, Ids, Name, InColdPieces);
-  if (Found.empty() && !Name.empty())
+  if (Found.empty() && !Name.empty()) {
+    const NodeRef Stepped = find(Tree, [&](const NodeRef &N) {
+      const bool Changes = N->is(Kind::Step) || N->is(Kind::Assign);
+      const VariableRef Var = Changes ? namedVariable(N->child(0)) : nullptr;
+      return Var && Var->Name == Name;
+    });
+    if (Stepped)
+      refuse(Reason::NotCounted, Stepped,
+             "'" + Name + "' is not stepped in a for loop's increment");
     malformed("no loop here has the counter '" + Name + "'");
+  }
   if (Found.empty())
     refuse(Reason::Shape, nullptr, "an earlier clause has left no loop");
   return Found;
