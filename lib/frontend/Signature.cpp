@@ -220,6 +220,8 @@ private:
   Statement statementOf(const Stmt &Node, unsigned Taken) const {
     if (const auto *Attributed = dyn_cast<AttributedStmt>(&Node))
       return statementOf(*Attributed->getSubStmt(), Taken);
+    if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(&Node))
+      return statementOf(*Coroutine->getBody(), Taken);
     using Kind = Statement::Kind;
     const SourceLocation Begin = Node.getBeginLoc();
     Statement Found{.Text = spanOf(Node.getSourceRange(), !isa<CompoundStmt>(Node))};

@@ -85,6 +85,7 @@ struct Callable {
   /// If HasObject, the first is `*this`.
   std::vector<Shape> Parameters = {};
   bool HasObject = false;
+  bool IsInstance = false;
   Shape Result = {};
   /// These take in the functions that it calls.
   std::vector<Shape> Globals = {};

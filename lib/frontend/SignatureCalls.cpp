@@ -15,6 +15,8 @@ namespace {
 using namespace clang;
 
 constexpr double MaxMagnitude = 1e6;
+/// A parameter `a[16]` has that many elements. `a[1000][1000]` states only a maximum.
+constexpr std::uint64_t MaxTrustedLength = 1024;
 
 /// With made-up arguments these could do harm outside the temporary folder, or wait for ever.
 bool reachesOutside(llvm::StringRef Name) {
@@ -150,7 +152,9 @@ Shape parameterOf(const ParmVarDecl &Parameter, const Reach &Reached) {
                     ? "argument" + std::to_string(Parameter.getFunctionScopeIndex() + 1)
                     : Parameter.getNameAsString();
   if (const auto *Declared = Context.getAsConstantArrayType(Parameter.getOriginalType());
-      Declared != nullptr && Result.Is == Shape::Kind::Pointer)
+      Declared != nullptr && Result.Is == Shape::Kind::Pointer &&
+      (Declared->getSizeModifier() == ArraySizeModifier::Static ||
+       Context.getConstantArrayElementCount(Declared) <= MaxTrustedLength))
     Result.Count = Declared->getSize().getZExtValue();
   if (Result.Is == Shape::Kind::Unknown && !Parameter.isReferenced() &&
       Parameter.getType()->isPointerType())
@@ -167,6 +171,7 @@ Callable callableOf(const FunctionDecl &Definition) {
   const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
   const bool Constructs = isa<CXXConstructorDecl>(Definition);
   Result.HasObject = Method != nullptr && Method->isImplicitObjectMemberFunction() && !Constructs;
+  Result.IsInstance = Definition.isTemplateInstantiation();
   Result.Name = nameOf(Definition, !Result.HasObject);
   QualType Returned = Definition.getReturnType();
   if (Constructs) {

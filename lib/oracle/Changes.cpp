@@ -51,6 +51,7 @@ private:
     /// In a loop or a user's branch, within such a block.
     bool Nested = false;
     bool Optional = false;
+    bool Conditional = false;
   };
 
   void addConditions(const Source &Original, const Statement &Outer) {
@@ -62,6 +63,16 @@ private:
 
   bool isUnchanged(const Statement &Node) const {
     return OldSpelling.find(Candidate.spelling(Node.Text)) != std::string::npos;
+  }
+
+  bool isUnderDirective(const Statement &Node) const {
+    const llvm::ArrayRef<Span> Before = Candidate.tokens({New.Text.Begin, Node.Text.Begin});
+    int Open = 0;
+    for (std::size_t Index = 1; Index < Before.size(); ++Index)
+      if (const llvm::StringRef Word = Candidate.text(Before[Index]);
+          Candidate.text(Before[Index - 1]) == "#")
+        Open += Word.starts_with("if") ? 1 : -static_cast<int>(Word == "endif");
+    return Open > 0;
   }
 
   unsigned add(const Statement &Entered, const Statement &Shown, const std::string &What,
@@ -86,7 +97,8 @@ private:
                       .Parent = Around.Parent,
                       .Owner = New.Key,
                       .Description = Description,
-                      .Stride = Shown.Stride});
+                      .Stride = Shown.Stride,
+                      .Conditional = Around.Conditional || isUnderDirective(Shown)});
     probeEntry(Candidate, Entered, "LW_HIT(" + std::to_string(Number) + ")");
     return Number;
   }
@@ -118,6 +130,9 @@ private:
       if (isUnchanged(unbraced(Arm)) && (IsUsers || (IsElse && hasLoop(Arm))))
         continue;
       Context Inside = Around;
+      Inside.Conditional |= IsUsers || llvm::any_of(New.Callables, [](const Callable &Call) {
+                              return Call.IsInstance;
+                            });
       Need Needs = IsUsers || Around.Nested ? Need::OneOfFamily : Need::Required;
       if (Around.Generated) {
         // The other arm of a guard is the original code, and may need an input that is undefined.
@@ -198,8 +213,8 @@ std::vector<const Piece *> unrun(const std::vector<Piece> &Pieces, const std::st
       Families.insert(Each.Family);
   std::vector<const Piece *> Found;
   for (const Piece &Each : Pieces) {
-    if (Each.Ran || !Pieces[Each.Parent].Ran || Each.Needs == Need::Optional ||
-        (!Each.Compiled && Each.Parent != 0) || (!Owner.empty() && Each.Owner != Owner))
+    if (Each.Ran || !Pieces[Each.Parent].Ran || Each.Needs == Need::Optional || Each.Excluded ||
+        (!Owner.empty() && Each.Owner != Owner))
       continue;
     if (Excused == (Each.Needs == Need::OneOfFamily && Families.contains(Each.Family)))
       Found.push_back(&Each);

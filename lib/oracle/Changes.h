@@ -25,8 +25,10 @@ struct Piece {
   std::string Description = {};
   std::uint64_t Stride = 0;
   bool Ran = false;
-  /// It is not under an inactive `#if` or `if constexpr`.
-  bool Compiled = true;
+  /// The flags, or a template's arguments, may exclude it.
+  bool Conditional = false;
+  /// It is Conditional, and the compiler left it out.
+  bool Excluded = false;
 };
 
 struct Changes {

@@ -315,7 +315,8 @@ Verdict Comparison::run() {
   // The linker drops a function that nothing calls, marks and all.
   for (std::size_t Number = 1, Entry = 0; Number < Changed.Pieces.size(); ++Number) {
     Entry = Changed.Pieces[Number].Parent == 0 ? Number : Entry;
-    Changed.Pieces[Number].Compiled = IsCompiled(Number) || !IsCompiled(Entry);
+    Changed.Pieces[Number].Excluded =
+        Changed.Pieces[Number].Conditional && IsCompiled(Entry) && !IsCompiled(Number);
   }
 
   std::optional<std::string> Difference = drive(Built);

@@ -20,6 +20,10 @@ using Role = Site::Role;
 using llvm::formatv;
 
 constexpr std::int64_t MaxSize = 1 << 26;
+/// Arrays are often declared far larger than any input uses. From these lengths on, they are
+/// filled in bulk.
+constexpr std::uint64_t LongRow = 64;
+constexpr std::uint64_t LongArray = 2048;
 
 bool isNumber(const Shape &Type) { return Type.Bits != 0; }
 std::string typeOf(const Shape &Type) { return "__typeof__(" + Type.Type + ")"; }
@@ -259,6 +263,16 @@ private:
            elements(Type.Parts[0], At, Id, Data, "");
   }
 
+  std::string array(const Shape &Type, const Place &At) {
+    const Shape &Element = Type.Parts[0];
+    const Place Each = elementOf(Element, At, At.Value + "[" + indexOf(At) + "]");
+    if (!isNumber(Element) || At.Observed || Type.Count < (At.Depth > 0 ? LongRow : LongArray))
+      return loop(At, "0", std::to_string(Type.Count), walk(Element, Each));
+    return formatv("lw_row({0}, \"{1}\", {2}, (void *)&{3}[0], sizeof {3}[0], '{4}', {5}, {6});\n",
+                   addSite({}, Each), Each.Name, At.Depth, At.Value, letterOf(Element),
+                   Element.Limit, Type.Count);
+  }
+
   std::string list(const Shape &Type, const Place &At) {
     const std::size_t Id = addBuffer(Type, At, Role::Size, false);
     const std::string Length = formatv("lw_number({0}, \"\")", Id);
@@ -282,12 +296,13 @@ private:
       // An empty vector has a block too, so that an access to it is traced to it.
       const bool NeedsSizes = Element.Is == Kind::Record && Element.Count != 0;
       const std::vector<std::string> Ones(NeedsSizes ? Element.Count : 0, "1");
-      Make = construct(Type, At, "") +
-             formatv(" lw_claim({0}, sizeof({1}), LW_GIVEN); {2}.reserve({3} + 1); lw_unclaim(); "
-                     "{2}.resize({3}{4});",
-                     Id, typeOf(Element), Object, Length,
-                     NeedsSizes ? ", lw_made::value_type(" + llvm::join(Ones, ", ") + ")" : "")
-                 .str();
+      Make =
+          construct(Type, At, "") +
+          formatv(" lw_claim({0}, sizeof({1}), LW_GIVEN); {2}.reserve({3} + !{3}); lw_unclaim(); "
+                  "{2}.resize({3}{4});",
+                  Id, typeOf(Element), Object, Length,
+                  NeedsSizes ? ", lw_made::value_type(" + llvm::join(Ones, ", ") + ")" : "")
+              .str();
     }
     const std::string Size = Object + ".size()";
     return making(At, Make) + formatv("lw_size(\"{0}.size()\", {1});\n", At.Name, Size).str() +
@@ -377,9 +392,7 @@ private:
     case Kind::Link:
       return store(At, Next) + location(At, At.Value);
     case Kind::Array:
-      return loop(
-          At, "0", std::to_string(Type.Count),
-          walk(Type.Parts[0], elementOf(Type.Parts[0], At, At.Value + "[" + indexOf(At) + "]")));
+      return array(Type, At);
     case Kind::Record:
       return record(Type, At);
     case Kind::Vector:

@@ -65,10 +65,7 @@ std::string argumentsOf(const Target &Subject, const Outcome &Original) {
     if (Name.find('[') == std::string::npos)
       Text += Shown;
     else
-      Text +=
-          "{" + Shown +
-          (Values.size() > ShownElements ? llvm::formatv(", ... {0} in all}", Values.size()).str()
-                                         : "}");
+      Text += "{" + Shown + (Values.size() > ShownElements ? ", ...}" : "}");
   }
   for (const auto &[Where, Set] : llvm::zip(Subject.Sites, Original.Learnt.Settings))
     if (Set.Host >= 0)

@@ -32,6 +32,10 @@ void rows(double **a, int m, int n) {
 void variable(int m, int n, double a[m][n]) {
   for (int i = 1<%%% + WRONG%>; i < m; i++) for (int j = 0; j < n; j++) a[i][j] += a[i - 1][j];
 }
+static float large[500][500];
+void roomy(int n, const float by[500][500]) {
+  for (int i = 0; i < n; i++) for (int j = 0; j < n<%%% - WRONG * (i == 17)%>; j++) large[i][j] *= by[j][i];
+}
 void behind(float *out, const float *in, int n) {
   for (int i = 0; i < n; i++) out[i] = in[i - 2<%%% + WRONG%>];
 }
@@ -77,9 +81,10 @@ unsigned remembers(int n) {
 }
 )";
 
-const std::set<std::string> FunctionsInC = {
-    "rows",  "variable", "behind",  "image",  "list",  "globals", "gather", "allocates",
-    "scans", "prints",   "formats", "copies", "fails", "imports", "calls",  "remembers"};
+const std::set<std::string> FunctionsInC = {"rows",   "variable", "roomy",  "behind",    "image",
+                                            "list",   "globals",  "gather", "allocates", "scans",
+                                            "prints", "formats",  "copies", "fails",     "imports",
+                                            "calls",  "remembers"};
 
 constexpr const char *InCxx = R"(
 #include <array>
@@ -116,6 +121,9 @@ std::vector<int> returns(const std::string &text) {
   for (char c : text) found.push_back(c<%%% + WRONG%>);
   return found;
 }
+void appends(std::vector<int> &all) {
+  for (std::size_t i = 0; i < all.size() && i < 9; i++) all.push_back(all[i]<%%% / (1 + WRONG)%>);
+}
 void counts(std::map<int, unsigned> &seen, int n) { for (int i = 0; i < n; i++) seen[i] += 1<%%% + WRONG%>; }
 void throws(int n) {
   for (int i = 0; i < n; i++) if (i == 7) throw std::runtime_error(<%%%WRONG ? "eight" : %>"seven");
@@ -130,7 +138,7 @@ double user(const double *a) { return total(a, 3); }
 )";
 
 const std::set<std::string> FunctionsInCxx = {
-    "scale",  "lib::move",           "nested",       "spans", "returns", "counts",
+    "scale",  "lib::move",           "nested",       "spans", "returns", "appends", "counts",
     "throws", "total<unsigned int>", "total<double>"};
 
 TEST(Drivers, C) { checkBothWays(versions(InC), FunctionsInC); }

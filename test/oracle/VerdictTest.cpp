@@ -91,6 +91,12 @@ TEST(Coverage, APathThatNeverRunsIsNoPass) {
               says(4, "never ran: the guarded path", "line 4"));
 }
 
+TEST(Coverage, APathThatTheCompilerDropsIsNoPass) {
+  EXPECT_THAT(
+      judged(sumWith("if (0) for (; i < n; i += 2) s += 1;\nfor (; i < n; i++) s += a[i];")),
+      says(4, "never ran: the guarded path"));
+}
+
 TEST(Coverage, APathForLargeSizesIsReached) {
   EXPECT_THAT(judged(sumWith("if (n > 100000) for (; i < n; i += 2) s += a[i];\n"
                              "for (; i < n; i++) s += a[i];")),

@@ -12,6 +12,9 @@ extern long lw_index[];
 /* Kind is 's'igned, 'u'nsigned or 'f'loating; in capitals, the input gives the first value.
    Values stay below a Limit that is not zero. */
 void lw_scalar(int Site, const char *Name, int Depth, void *At, int Size, int Kind, long Limit);
+/* The same for a long row, quickly. Only the elements that have changed are observed. */
+void lw_row(int Site, const char *Name, int Depth, void *At, int Size, int Kind, long Limit,
+            long Count);
 long lw_number(int Site, const char *Name);
 void lw_size(const char *Name, long Size);
 void lw_location(const char *Name, const void *Pointer);

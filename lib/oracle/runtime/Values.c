@@ -156,6 +156,50 @@ void lw_scalar(int Site, const char *Name, int Depth, void *At, int Size, int Ki
     observeInteger(Name, At, Size, Kind == 's');
 }
 
+/* The row is pieced together from runs of one short pattern, each from a place of its own. */
+void lw_row(int Site, const char *Name, int Depth, void *At, int Size, int Kind, long Limit,
+            long Count) {
+  enum { Run = 256, Places = 509 };
+  static long double Storage[Run + Places];
+  static uint64_t PatternOf;
+  char *Pattern = (char *)Storage;
+  uint64_t Random = Seed * MaxSites + Site + 1;
+  /* The same seed may come with other keys. */
+  MIX(Random, Style);
+  for (int Key = 0; Key < KeyCount; ++Key)
+    MIX(Random, Keys[Key]);
+  MIX(Random, Size + Kind + Limit);
+  if (PatternOf != Random) {
+    PatternOf = Random;
+    for (long Index = 0; Index < Run + Places; ++Index)
+      make(Pattern + Index * Size, Size, Kind, Limit, MIX(Random, Index), Index);
+  }
+  Random = PatternOf;
+  long Moved = 0;
+  for (int Level = 0; Level < Depth; ++Level) {
+    MIX(Random, lw_index[Level]);
+    Moved |= lw_index[Level];
+  }
+  for (long First = 0; First < Count; First += Run) {
+    const long Length = Count - First < Run ? Count - First : Run;
+    const char *From = Pattern + MIX(Random, First) % Places * Size;
+    char *To = (char *)At + First * Size;
+    if (lw_making) {
+      memcpy(To, From, Length * Size);
+      if (++Made > WorkLimit)
+        stop(TooLong);
+    }
+    if (lw_making ? !Listing || First || Moved : Timing || !memcmp(To, From, Length * Size))
+      continue;
+    for (long Index = 0; Index < Length; ++Index)
+      if (lw_making || memcmp(To + Index * Size, From + Index * Size, Size)) {
+        lw_index[Depth] = First + Index;
+        MIX(Digest, Random + Index);
+        lw_scalar(-1, Name, 0, To + Index * Size, Size, Kind, Limit);
+      }
+  }
+}
+
 void lw_size(const char *Name, long Size) { observeInteger(Name, &Size, sizeof Size, 1); }
 
 long lw_number(int Site, const char *Name) {
