@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace loopwright::oracle {
 namespace {
@@ -126,7 +127,9 @@ std::vector<Input> Aim::probes(std::int64_t Limit) {
 }
 
 void Aim::calibrate(llvm::ArrayRef<Outcome> Probed) {
-  if (Probed[0].Ended == Ending::Returned && Probed[0].Work > 0) {
+  // Passing an argument is an access too. With no more work than that, the range was empty.
+  if (Probed[0].Ended == Ending::Returned &&
+      std::cmp_greater(Probed[0].Work, Subject.Call.Parameters.size())) {
     BaseWork = static_cast<double>(Probed[0].Work);
     for (std::size_t Knob = 0; Knob < Knobs.size(); ++Knob) {
       // A knob that must not be smaller than the others is a capacity.
@@ -211,7 +214,7 @@ std::vector<Input> Aim::extreme() {
   // Most of these run too long, so they are cut short.
   const std::int64_t Limit = (4 * static_cast<std::int64_t>(BaseWork)) + 1000;
   std::vector<Input> Inputs;
-  for (const std::size_t Last : llvm::ArrayRef(Active).take_front(4))
+  for (std::size_t Last = 0; Last < std::min<std::size_t>(Knobs.size(), 6); ++Last)
     for (const std::int64_t Distance : {0, 1, 6, 7, 12, 17})
       for (const bool Top : {true, false}) {
         // One number is at the end of its type. The others are near it, or else small.
@@ -220,7 +223,7 @@ std::vector<Input> Aim::extreme() {
           const Site &Where = Subject.Sites[Knobs[Knob]];
           const std::int64_t Gap = Knob == Last ? 0 : Distance;
           if (Where.Is == Site::Role::Number &&
-              (Knob == Last || (Distance != 0 && Powers[Knob] != 0)))
+              (Knob == Last || (Distance != 0 && (Powers[Knob] != 0 || Distance % 2 == 0))))
             Chosen[Knob] = Top ? Where.Max - Gap : Where.Min + Gap;
         }
         Inputs.push_back(make(Chosen, Limit));

@@ -95,7 +95,9 @@ Exit await(int Child, unsigned Seconds) {
   int Status = 0;
   rusage Usage{};
   while (wait4(Child, &Status, WNOHANG, &Usage) == 0) {
-    std::this_thread::sleep_for(std::chrono::microseconds(500));
+    // The pause is a fiftieth of the time so far, which is then the error of the clock.
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(std::clamp(Result.ClockSeconds / 50, 3e-4, 0.02)));
     Result.ClockSeconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - Started).count();
     Result.TimedOut = Result.ClockSeconds > Seconds * ClockPerProcessorSecond;

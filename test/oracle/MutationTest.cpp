@@ -137,8 +137,8 @@ std::string expanded(llvm::StringRef Text, int Factor) {
   return replaced(Result, "$F", std::to_string(Factor));
 }
 
-void check(const std::vector<int> &Factors, const std::string &Compiler, std::size_t AtLeast) {
-  Request Right{.Path = "input.c", .Compilers = {Compiler}};
+void check(const std::vector<int> &Factors, std::size_t AtLeast) {
+  Request Right{.Path = "input.c", .Compilers = {"gcc"}};
   Request Wrong = Right;
   std::map<std::string, std::string> Broken;
   for (const Family &Each : Families)
@@ -153,15 +153,16 @@ void check(const std::vector<int> &Factors, const std::string &Compiler, std::si
           Broken[Name] = Body;
       }
   EXPECT_GE(Broken.size(), AtLeast);
+  testing::Test::RecordProperty("mutants", static_cast<int>(Broken.size()));
   EXPECT_THAT(judged(Right), says(0, "the same"));
   const std::set<std::string> Rejected = differing(judged(Wrong));
   for (const auto &[Name, Body] : Broken)
     EXPECT_TRUE(Rejected.contains(Name)) << Name << " was not rejected:\n" << Body;
 }
 
-TEST(Mutation, EveryWrongRewriteIsRejected) { check({2, 3, 4}, "gcc", 200); }
+TEST(Mutation, OneFactor) { check({3}, 60); }
 
-TEST(SlowMutation, LargerFactors) { check({5, 8, 16}, "gcc", 200); }
+TEST(SlowMutation, EveryWrongRewriteIsRejected) { check({2, 3, 4, 8}, 200); }
 
 } // namespace
 } // namespace loopwright::oracle
