@@ -102,8 +102,18 @@ void fixAddressPart(NodeRef &Operand, const Dialect &Language) {
       spellOut(Operand);
     return;
   }
-  const bool FullWidth = From->isIntegral() && Ty->bits() == Language.PointerBits;
+  // A negative offset gives the same address without its conversion; a wrapped one overflows.
+  const bool FullWidth = From->isIntegral() && From->Signed && Ty->bits() == Language.PointerBits;
   spellOutUnless(FullWidth || keepsValue(Operand), Operand);
+}
+
+/// An index into an array is in its range, so widening it changes nothing.
+void dropWidening(NodeRef &Index) {
+  if (!Index->is(Kind::Cast) || Index->Spelled || !Index->Ty->is(TypeKind::Integer))
+    return;
+  const TypeRef From = writtenType(Index->child(0));
+  if (From->is(TypeKind::Integer) && From->Size >= intType()->Size && From->Size <= Index->Ty->Size)
+    Index = Index->child(0);
 }
 
 void fixStored(NodeRef &Value, const TypeRef &Target, const Dialect &Language) {
@@ -186,6 +196,8 @@ Nodes operandsAsWritten(const Node &N, bool Verbatim, const Dialect &Language) {
     spellOutUnless(alike(N.Ty, Operands[0]->Ty) || keepsValue(Operands[0]), Operands[0]);
     break;
   case Kind::Subscript:
+    if (!Verbatim && Operands[0]->Ty->is(TypeKind::Array))
+      dropWidening(Operands[1]);
     for (NodeRef &Operand : Operands)
       fixAddressPart(Operand, Language);
     break;
