@@ -13,7 +13,7 @@ namespace loopwright::bench {
 namespace {
 
 using test::Arguments;
-using test::operator+;
+using test::operator+; // NOLINT(misc-unused-using-decls)
 
 Arguments exactFlags(const Conditions &Given) {
   return Given.Flags + Arguments{"-ffp-contract=off", "-fno-math-errno"};

@@ -107,12 +107,15 @@ void fixAddressPart(NodeRef &Operand, const Dialect &Language) {
   spellOutUnless(FullWidth || keepsValue(Operand), Operand);
 }
 
-/// An index into an array is in its range, so widening it changes nothing.
-void dropWidening(NodeRef &Index) {
+/// An index into an array is not negative, so there even a change of sign keeps its value.
+void dropWidening(NodeRef &Index, const Type &Base) {
   if (!Index->is(Kind::Cast) || Index->Spelled || !Index->Ty->is(TypeKind::Integer))
     return;
   const TypeRef From = writtenType(Index->child(0));
-  if (From->is(TypeKind::Integer) && From->Size >= intType()->Size && From->Size <= Index->Ty->Size)
+  const bool Kept = Base.is(TypeKind::Array)
+                        ? From->Size <= Index->Ty->Size
+                        : Base.is(TypeKind::Pointer) && holdsAll(Index->Ty, From);
+  if (Kept && From->is(TypeKind::Integer) && From->Size >= intType()->Size)
     Index = Index->child(0);
 }
 
@@ -196,8 +199,8 @@ Nodes operandsAsWritten(const Node &N, bool Verbatim, const Dialect &Language) {
     spellOutUnless(alike(N.Ty, Operands[0]->Ty) || keepsValue(Operands[0]), Operands[0]);
     break;
   case Kind::Subscript:
-    if (!Verbatim && Operands[0]->Ty->is(TypeKind::Array))
-      dropWidening(Operands[1]);
+    if (!Verbatim)
+      dropWidening(Operands[1], *Operands[0]->Ty);
     for (NodeRef &Operand : Operands)
       fixAddressPart(Operand, Language);
     break;

@@ -14,7 +14,7 @@ namespace {
 using llvm::StringRef;
 using test::Arguments;
 using test::Build;
-using test::operator+;
+using test::operator+; // NOLINT(misc-unused-using-decls)
 
 constexpr unsigned SecondsToRun = 30;
 constexpr std::size_t LongestMessage = 1500;
