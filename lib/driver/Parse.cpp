@@ -58,10 +58,12 @@ Words commandLine(const Command &Unit, const Toolchain &Compiler) {
 /// Has a working directory of its own, which the threads of a process otherwise share.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemFor(const Toolchain &Compiler) {
   const auto Borrowed = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  // Older Clangs reject the arguments that GCC's headers give this attribute.
   for (const char *Name : {"/omp.h", "/openacc.h", "/quadmath.h"})
     Borrowed->addFile(BorrowedHeaders + Name, 0,
-                      llvm::MemoryBuffer::getMemBufferCopy("#include \"" + Compiler.PrivateHeaders +
-                                                           Name + "\"\n"));
+                      llvm::MemoryBuffer::getMemBufferCopy(
+                          "#define __malloc__(...) __malloc__\n#include \"" +
+                          Compiler.PrivateHeaders + Name + "\"\n#undef __malloc__\n"));
   const auto Layers = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Borrowed);
   Layers->pushOverlay(llvm::vfs::createPhysicalFileSystem());
   return Layers;

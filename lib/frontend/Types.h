@@ -3,6 +3,8 @@
 
 #include "frontend/Surroundings.h"
 
+#include <clang/AST/TypeOrdering.h>
+
 namespace loopwright::frontend {
 
 class Types {

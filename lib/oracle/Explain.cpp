@@ -58,8 +58,8 @@ std::string argumentsOf(const Target &Subject, const Outcome &Original) {
     Groups[Group].push_back(Each.Value);
   }
   std::string Text;
-  for (const auto &[Name, Values] :
-       llvm::ArrayRef(Groups.getArrayRef()).take_front(ShownArguments)) {
+  for (const auto &[Name, Values] : llvm::drop_end(
+           Groups, Groups.size() - std::min<std::size_t>(Groups.size(), ShownArguments))) {
     const std::string Shown = llvm::join(llvm::ArrayRef(Values).take_front(ShownElements), ", ");
     Text += "\n  " + Name + " = ";
     if (Name.find('[') == std::string::npos)
