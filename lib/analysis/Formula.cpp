@@ -7,6 +7,10 @@ namespace loopwright::analysis {
 namespace {
 
 Formula join(Formula::Form Is, Formula A, Formula B) {
+  if (A.Is == Is && B.Is != Is && !A.Parts.empty() && !B.isTrue() && !B.isFalse()) {
+    A.Parts.push_back(std::move(B));
+    return A;
+  }
   Formula Result{Is};
   for (Formula *Side : {&A, &B}) {
     if (Side->Is == Is)

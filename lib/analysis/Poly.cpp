@@ -19,15 +19,22 @@ constexpr std::size_t MaxTerms = 512;
 
 int order(const Poly &A, const Poly &B);
 
+const Variable *plainVariable(const Node &Leaf) {
+  return Leaf.is(Kind::Load) && Leaf.child(0)->is(Kind::Name) ? Leaf.child(0)->Var.get() : nullptr;
+}
+
 int order(const AtomRef &A, const AtomRef &B) {
   if (A == B)
     return 0;
   if (A->Is != B->Is)
     return A->Is < B->Is ? -1 : 1;
-  if (A->Leaf)
-    return compare(A->Leaf, B->Leaf);
-  for (const auto &[Left, Right] : llvm::zip(A->Operands, B->Operands))
-    if (const int Order = order(Left, Right))
+  if (A->Leaf) {
+    // Most leaves are variables, and most of the analysis is spent comparing them.
+    const Variable *Left = plainVariable(*A->Leaf);
+    return Left && Left == plainVariable(*B->Leaf) ? 0 : compare(A->Leaf, B->Leaf);
+  }
+  for (std::size_t Index = 0; Index < A->Operands.size(); ++Index)
+    if (const int Order = order(A->Operands[Index], B->Operands[Index]))
       return Order;
   return 0;
 }
@@ -35,8 +42,8 @@ int order(const AtomRef &A, const AtomRef &B) {
 int order(const Monomial &A, const Monomial &B) {
   if (A.size() != B.size())
     return A.size() > B.size() ? -1 : 1;
-  for (const auto &[Left, Right] : llvm::zip(A, B))
-    if (const int Order = order(Left, Right))
+  for (std::size_t Index = 0; Index < A.size(); ++Index)
+    if (const int Order = order(A[Index], B[Index]))
       return Order;
   return 0;
 }
@@ -44,11 +51,13 @@ int order(const Monomial &A, const Monomial &B) {
 int order(const Poly &A, const Poly &B) {
   if (A.terms().size() != B.terms().size())
     return A.terms().size() > B.terms().size() ? -1 : 1;
-  for (const auto &[Left, Right] : llvm::zip(A.terms(), B.terms())) {
-    if (const int Order = order(Left.first, Right.first))
+  auto Right = B.terms().begin();
+  for (const auto &[Factors, Coefficient] : A.terms()) {
+    if (const int Order = order(Factors, Right->first))
       return Order;
-    if (Left.second != Right.second)
-      return Left.second < Right.second ? -1 : 1;
+    if (Coefficient != Right->second)
+      return Coefficient < Right->second ? -1 : 1;
+    ++Right;
   }
   return 0;
 }
@@ -63,19 +72,33 @@ Poly compound(Atom::Form Is, std::vector<Poly> Operands) {
   return polyOf(std::make_shared<Atom>(Atom{Is, nullptr, std::move(Operands)}));
 }
 
+/// Of two operands that differ by a constant, only the one that wins is kept.
+void addOperand(Atom::Form Is, const Poly &P, std::vector<Poly> &Operands) {
+  if (const AtomRef Nested = (P - P.constantTerm()).atom(); Nested && Nested->Is == Is) {
+    for (const Poly &Inner : Nested->Operands)
+      addOperand(Is, Inner + P.constantTerm(), Operands);
+    return;
+  }
+  for (Poly &Known : Operands)
+    if (const auto Difference = (P - Known).constant()) {
+      if ((*Difference < 0) == (Is == Atom::Form::Min))
+        Known = P;
+      return;
+    }
+  Operands.push_back(P);
+}
+
 Poly extremeOf(Atom::Form Is, const Poly &A, const Poly &B) {
   if (const auto Difference = (A - B).constant())
     return (*Difference < 0) == (Is == Atom::Form::Min) ? A : B;
-  for (const auto &[Outer, Other] : {std::tie(A, B), std::tie(B, A)}) {
-    const AtomRef Nested = Outer.atom();
-    if (!Nested || Nested->Is != Is)
-      continue;
-    for (const std::size_t Index : {0U, 1U})
-      if ((Nested->Operands[Index] - Other).constant())
-        return extremeOf(Is, extremeOf(Is, Nested->Operands[Index], Other),
-                         Nested->Operands[1 - Index]);
-  }
-  return order(A, B) < 0 ? compound(Is, {A, B}) : compound(Is, {B, A});
+  std::vector<Poly> Operands;
+  addOperand(Is, A, Operands);
+  addOperand(Is, B, Operands);
+  llvm::sort(Operands, [](const Poly &Left, const Poly &Right) { return order(Left, Right) < 0; });
+  Poly Result = Operands.front();
+  for (const Poly &Next : llvm::drop_begin(Operands))
+    Result = compound(Is, {Result, Next});
+  return Result;
 }
 
 NodeRef nodeOf(const Atom &Single) {
@@ -211,12 +234,21 @@ NodeRef Poly::as(const TypeRef &Ty) const {
 std::string Poly::toString() const { return emit::describe(toNode()); }
 
 Poly &Poly::operator+=(const Poly &Other) {
-  for (const auto &[Factors, Coefficient] : Terms(Other.Sum))
+  if (&Other == this)
+    return *this = *this * 2;
+  for (const auto &[Factors, Coefficient] : Other.Sum)
     add(Factors, Coefficient);
   return *this;
 }
 
 Poly operator*(const Poly &A, const Poly &B) {
+  if (const auto Factor = B.constant(); Factor && *Factor != 0) {
+    Poly Scaled = A;
+    for (auto &[Factors, Coefficient] : Scaled.Sum)
+      if (__builtin_mul_overflow(Coefficient, *Factor, &Coefficient))
+        tooLarge();
+    return Scaled;
+  }
   Poly Result;
   for (const auto &[Left, LeftCoefficient] : A.Sum)
     for (const auto &[Right, RightCoefficient] : B.Sum) {
@@ -237,6 +269,8 @@ Poly minOf(const Poly &A, const Poly &B) { return extremeOf(Atom::Form::Min, A, 
 Poly maxOf(const Poly &A, const Poly &B) { return extremeOf(Atom::Form::Max, A, B); }
 
 Poly floorDiv(const Poly &A, const Poly &Divisor) {
+  if (Divisor.constant() == 1)
+    return A;
   const Wide Constant = A.constantTerm();
   const auto [Quotient, Remainder] = divide(A - Constant, Divisor);
   const auto By = Divisor.constant();

@@ -42,7 +42,7 @@ Interval operator&(const Interval &A, const Interval &B) {
   return {std::max(A.Low, B.Low), std::min(A.High, B.High)};
 }
 
-Wide roundedDown(Wide A, Wide B) { return floorDiv(A, B).constantTerm(); }
+Wide roundedDown(Wide A, Wide B) { return A / B - (A % B < 0 ? 1 : 0); }
 
 /// What an expression's type and outermost operation say about its value.
 Interval intervalOfExpression(const NodeRef &Expression) {
@@ -83,7 +83,7 @@ void forEachInequality(const Formula &F, llvm::function_ref<void(const Poly &)> 
 
 class Intervals {
 public:
-  explicit Intervals(const Site &At) : At(At) {
+  explicit Intervals(const Site &At) {
     const auto Learn = [&](const Poly &Fact) {
       const Wide Constant = Fact.constantTerm();
       if (Fact.terms().size() != (Constant ? 2U : 1U))
@@ -102,6 +102,12 @@ public:
     for (const Range &Loop : At.Loops)
       for (const Poly &Part : minimumParts(Loop.runs()))
         Learn(Part);
+    for (const Range &Loop : At.Loops) {
+      const Interval First = of(Loop.First);
+      const Interval Last = of(Loop.Limit) + Interval{-Loop.direction(), -Loop.direction()};
+      Interval &Known = Stated[{Loop.counter().atom()}];
+      Known = Known & (Loop.Step > 0 ? Interval{First.Low, Last.High} : Interval{Last.Low, First.High});
+    }
   }
 
   Interval of(const Poly &P) const {
@@ -112,6 +118,8 @@ public:
   }
 
   Interval of(const Monomial &Factors) const {
+    if (Factors.size() == 1)
+      return of(*Factors[0]) & stated(Factors);
     Interval Product{1, 1};
     Monomial Prefix;
     for (const AtomRef &Factor : Factors) {
@@ -143,22 +151,9 @@ private:
     return Entry == Stated.end() ? Interval() : Entry->second;
   }
 
-  Interval ofLeaf(const NodeRef &Leaf) const {
-    const Interval OfType = intervalOfExpression(Leaf);
-    for (const Range &Loop : At.Loops) {
-      if (!Leaf->is(Kind::Load) || loadedVariable(Leaf) != Loop.Counter)
-        continue;
-      const Interval First = of(Loop.First);
-      const Interval Last = of(Loop.Limit - Loop.direction());
-      return OfType &
-             (Loop.Step > 0 ? Interval{First.Low, Last.High} : Interval{Last.Low, First.High});
-    }
-    return OfType;
-  }
-
   Interval of(const Atom &Single) const {
     if (Single.Leaf)
-      return ofLeaf(Single.Leaf);
+      return intervalOfExpression(Single.Leaf);
     const Interval A = of(Single.Operands[Single.Operands.size() - 2]);
     const Interval B = of(Single.Operands.back());
     switch (Single.Is) {
@@ -177,7 +172,6 @@ private:
     }
   }
 
-  const Site &At;
   std::map<Monomial, Interval, MonomialOrder> Stated;
 };
 
@@ -229,12 +223,14 @@ Formula factsAbout(const Poly &P, const Formula &Known, const Intervals &Ranges)
   return Facts;
 }
 
+bool isNamedConstant(const NodeRef &Leaf) { return Leaf->Value.has_value(); }
+
 bool hasProduct(const Poly &P) { return !P.terms().empty() && P.terms().begin()->first.size() > 1; }
 
 } // namespace
 
 Poly withValues(const Poly &P) {
-  if (!P.anyLeaf([](const NodeRef &Leaf) { return Leaf->Value.has_value(); }))
+  if (!P.anyLeaf(isNamedConstant))
     return P;
   return P.mapLeaves(
       [](const NodeRef &Leaf) { return Leaf->Value ? Poly(*Leaf->Value) : Poly::leaf(Leaf); });
@@ -253,7 +249,7 @@ Formula Site::known() const {
     Known = std::move(Known) && Check;
   for (const Range &Loop : Loops)
     Known = std::move(Known) && Loop.inside();
-  return Known.map(withValues);
+  return Known.anyLeaf(isNamedConstant) ? Known.map(withValues) : Known;
 }
 
 Site Site::assuming(const Formula &Test) const {
@@ -275,13 +271,15 @@ bool Site::implies(const Poly &P) const {
     };
     if (Shows(Part))
       return true;
+    if (Ranges.of(Part).High < 0)
+      return false;
     if (!Known)
       Known = known();
-    if (Known->isFalse() ||
-        llvm::any_of(Known->inequalities(), [&](const Poly &Fact) { return Shows(Part - Fact); }))
-      return true;
-    return Ranges.of(Part).High >= 0 &&
-           !isSatisfiable(!atLeastZero(Part) && factsAbout(Part, *Known, Ranges));
+    bool Follows = Known->isFalse();
+    forEachInequality(*Known, [&](const Poly &Fact) {
+      Follows = Follows || (Part.terms().contains(Fact.terms().begin()->first) && Shows(Part - Fact));
+    });
+    return Follows || !isSatisfiable(!atLeastZero(Part) && factsAbout(Part, *Known, Ranges));
   });
 }
 
