@@ -293,6 +293,23 @@ NodeRef Lifter::call(const CallExpr &E, bool ResultIsLoaded) {
     // A builtin's declaration has no real type.
     if (Callee.getBuiltinID() != 0)
       Made.Ty = type(E.getType());
+    const NodeRef Element = Method && Method->isConst() && !Made.Arrow
+                                ? ir::bare(ir::inlined(ir::make(Made)))
+                                : nullptr;
+    const auto ReturnsElement = [&](const NamedDecl *Other) {
+      const auto *Twin = dyn_cast<CXXMethodDecl>(Other);
+      if (!Twin || Twin->isConst() || Twin->getAccess() != AS_public ||
+          !Twin->getReturnType()->isLValueReferenceType() ||
+          !llvm::equal(Twin->getType()->castAs<FunctionProtoType>()->param_types(),
+                       Callee.getType()->castAs<FunctionProtoType>()->param_types()))
+        return false;
+      const NodeRef Same =
+          ir::inlined(ir::make(call(*Twin, "", Made.Children, false, false, true)));
+      return Same && ir::sameMeaning(Same, Element->child(0));
+    };
+    if (Element && Element->is(Kind::Load) &&
+        llvm::any_of(Method->getParent()->lookup(Callee.getDeclName()), ReturnsElement))
+      Made.Text = "twin";
   }
   // The arrow of `it->first` is the member access's.
   const bool Selects = isa<CXXOperatorCallExpr>(E) && Callee.getOverloadedOperator() == OO_Arrow;

@@ -19,6 +19,8 @@ constexpr double LoadsPerCycle = 2;
 constexpr double OperationsPerCycle = 3;
 /// For each lane of a vector whose elements are not contiguous.
 constexpr double GatherCycles = 0.7;
+/// Rows that are written side by side also evict each other from the cache.
+constexpr double ScatterFactor = 4;
 /// For an access that takes one element from each cache line.
 constexpr double LineCycles = 1.5;
 constexpr double TestCycles = 1;
@@ -121,7 +123,7 @@ private:
       const bool Packed = Group.Packs && Each.Packable && Shared;
       const double Cycles = Along != Motion::Strided || Packed
                                 ? accessCycles(Each) + (Along == Motion::Strided ? 0.2 : 0)
-                                : GatherCycles * Lanes * (Each.Writes ? 2 : 1);
+                                : GatherCycles * Lanes * (Each.Writes ? ScatterFactor : 1);
       if (Each.Moves[Moving] != Motion::Stays)
         Loads += Cycles * (Along == Motion::Stays ? 1 : Group.Vectors) * (Shared ? 1 : Group.Rows);
       else if (Along == Motion::Strided)
@@ -242,7 +244,7 @@ private:
 
   /// Copies of an outer loop hide a recurrence's latency, if their rows do not crowd the cache.
   void addJams() {
-    if (Hot.Latency == 0 || Inner == 0)
+    if (Hot.Latency <= 1 || Inner == 0)
       return;
     for (std::size_t Index = Inner; Index-- > 0;) {
       const Level &Own = Hot.Levels[Index];

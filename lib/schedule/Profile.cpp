@@ -117,18 +117,30 @@ Variables dataIn(const NodeRef &Body) {
   return Data;
 }
 
+/// Otherwise the two meet in a few iterations, and do not form a chain.
+bool isFixedDistance(const Reference &Write, const Reference &Read) {
+  return llvm::all_of(llvm::zip(Write.Subscripts, Read.Subscripts), [](const auto &Pair) {
+    const auto &[First, Second] = Pair;
+    return First && Second && (*First - *Second).constant();
+  });
+}
+
 void addRecurrences(const Dependences &Innermost, Profile &Hot) {
   const auto &All = Innermost.references();
   for (const Reference &Write : All) {
     const bool Carried =
         Write.Writes && llvm::any_of(All, [&](const Reference &Read) {
-          return (!Read.Writes || Read.Reduces != Op::None) && sharedLoops(Write, Read) > 0 &&
+          return (!Read.Writes || Read.Reduces != Op::None) && isFixedDistance(Write, Read) &&
+                 sharedLoops(Write, Read) > 0 &&
                  Innermost.conflict(Write, Read, atLeastZero(Innermost.ahead(Write, 0) - 1));
         });
     if (!Carried)
       continue;
     ++Hot.Accumulators;
-    if (Write.Reduces == Op::None)
+    // Integer chains are short, and the processor already overlaps what surrounds them.
+    if (Write.Reduces == Op::None && Write.Lvalue->Ty->isIntegral())
+      Hot.Latency = std::max(Hot.Latency, 1.0);
+    else if (Write.Reduces == Op::None)
       Hot.Latency =
           std::max(Hot.Latency,
                    std::min(AddLatency * Hot.Operations,

@@ -363,7 +363,9 @@ Interior findInterior(const Target &Loop) {
 
 Interior decideTests(const Target &Loop, const Range &Part) {
   Site Inside = Loop.inside();
-  Inside.Tests = Inside.Tests && Part.inside();
+  // The part's start need not be in step with the counter.
+  Inside.Tests =
+      Inside.Tests && Range{Part.Counter, Part.First, Part.Limit, Part.direction()}.inside();
   return Decider(Inside, false).run(Loop.Loop->body());
 }
 

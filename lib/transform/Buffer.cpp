@@ -51,7 +51,7 @@ NodeRef Buffer::declaration() const {
 NodeRef Buffer::row(const std::vector<Poly> &Indices) const {
   NodeRef Text = name(Var);
   for (const Poly &Index : Indices)
-    Text = subscript(Text, Index.as(integerType(64, true)));
+    Text = subscript(Text, Index.as(intType()));
   return Text;
 }
 

@@ -151,7 +151,8 @@ private:
     const NodeRef Holder = replace(Table.rowHolder(Index), [&](const NodeRef &N) -> NodeRef {
       if (!N->is(Kind::Cast) || !N->child(0)->Ty->is(TypeKind::Exact) || !mentions(N, Row))
         return nullptr;
-      return cast(N->Ty, Offset ? binary(Op::Sub, read(Row), literal(-Offset)) : read(Row));
+      const NodeRef Own = Offset ? binary(Op::Sub, read(Row), literal(-Offset)) : read(Row);
+      return N->Ty->Signed ? Own : cast(Address, Own);
     });
     return measure(Table, arithmetic().lowered(Holder));
   }

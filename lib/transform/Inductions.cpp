@@ -132,7 +132,9 @@ NodeRef rewriteLoop(NodeRef Loop, const Counting &Form, const Site &Before) {
   }
   if (!Form.DeclaresCounter && !obstacleToRename(Loop, Values.Counter)) {
     Variable Own = *Values.Counter;
-    Own.Borrowed = true;
+    // A counter that is declared in the nest may lose its declaration, so it lends nothing.
+    Own.Generated |= Before.Nest->Declared.count(Values.Counter) != 0;
+    Own.Borrowed = !Own.Generated;
     Own.MayBeUninitialized = false;
     const auto StandIn = std::make_shared<const Variable>(std::move(Own));
     const NodeRef Start = headerOf(Loop)->Start;

@@ -35,6 +35,16 @@ NodeRef unpromoted(const NodeRef &Expression, const TypeRef &Narrow) {
   return sameType(N->Ty, Narrow) ? Expression : nullptr;
 }
 
+/// A const accessor gives only a value, but its twin gives the element, which is then only read.
+NodeRef addressable(const NodeRef &Element) {
+  if (!Element->Constant)
+    return Element;
+  const NodeRef Call = bare(Element);
+  const TypeRef Class = withConst(Call->child(0)->Ty, false);
+  return withChild(Call, 0,
+                   pattern(Class, "const_cast<" + Class->name() + " &>($0)", {Call->child(0)}));
+}
+
 TypeRef narrowTypeIn(const NodeRef &Expression) {
   const NodeRef N = bare(Expression);
   const bool Promotes = N->is(Kind::Cast) && N->Ty->is(TypeKind::Integer) && N->Ty->Signed &&
@@ -166,7 +176,9 @@ std::optional<Wide> LaneValues::strideOf(const NodeRef &Access) const {
       return std::nullopt;
     Stride = (*Slope * Loop.Step).constant();
   }
-  return Access->Constant || (Access->Accessed->isRows() && subscriptsOf(Access).size() < 2)
+  const bool HasAddress = !Access->Constant || (bare(Access)->Text == "twin" &&
+                                                !bare(Access)->child(0)->Ty->Prefix.empty());
+  return !HasAddress || (Access->Accessed->isRows() && subscriptsOf(Access).size() < 2)
              ? std::nullopt
              : Stride;
 }
@@ -182,7 +194,7 @@ NodeRef LaneValues::place(const NodeRef &Lvalue, bool Writable) {
   if (!Element || Element->Ty->is(TypeKind::Bool) || strideOf(Element) != 1)
     return nullptr;
   checkHarmless(Element);
-  return Types.at(typeOf(Element->Ty), inLane(Element, 0), Writable);
+  return Types.at(typeOf(Element->Ty), addressable(inLane(Element, 0)), Writable);
 }
 
 NodeRef LaneValues::loaded(const NodeRef &Load) {
@@ -200,7 +212,7 @@ NodeRef LaneValues::loaded(const NodeRef &Load) {
   checkHarmless(Element);
   const TypeRef Vector = typeOf(Element->Ty);
   const NodeRef Backward =
-      named(load(Types.at(Vector, inLane(Element, Count - 1), false)), "backward");
+      named(load(Types.at(Vector, addressable(inLane(Element, Count - 1)), false)), "backward");
   Nodes Values;
   for (unsigned Lane = Count; Lane-- > 0;)
     Values.push_back(load(subscript(Backward->child(0), literal(Lane))));

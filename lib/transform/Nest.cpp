@@ -88,9 +88,18 @@ Nest::Nest(const NodeRef &Loops, Context &Ctx, Depth How)
 
 /// The guard and the new bounds need the counter's first value as one that stays.
 void Nest::fixStart() {
-  if (Original->Loop->Form == LoopForm::While && How == Depth::Full)
-    if (const Nodes Plain = structured(Original)->Children; Plain.size() == 1)
+  const auto IsJumpTarget = [](const NodeRef &N) {
+    return N->is(Kind::Label) || N->is(Kind::Goto);
+  };
+  if (!Original->increment() && Original->Loop->Form <= LoopForm::While &&
+      !find(Original, IsJumpTarget)) {
+    // A second statement is the last step of a countdown.
+    const Nodes Plain = structured(Original)->Children;
+    const auto Counted = Plain.front()->is(Kind::Loop) ? headerOf(Plain.front()) : std::nullopt;
+    if (Counted &&
+        (Plain.size() == 1 || !Ctx->Around.isReadAfter(Counted->Counter, Original->Loop->Id)))
       Original = Plain.front();
+  }
   auto Form = headerOf(Original);
   if (!Form || !Form->Counter->Ty->is(TypeKind::Integer))
     return;

@@ -207,6 +207,12 @@ NodeRef withLocals(const NodeRef &Code, const std::vector<Kept> &All) {
                      for (const Kept &Own : All)
                        if (Stores && Own.Changed && namedVariable(N->child(0)) == Own.Local)
                          return binary(Op::Comma, assign(name(Own.Changed), literal(1)), N);
+                     const NodeRef Top = N->is(Kind::Evaluate) ? bare(N->child(0)) : nullptr;
+                     // Clang warns of `x = x`.
+                     if (Top && Top->is(Kind::Assign, Op::None) && namedVariable(Top->child(0)) &&
+                         bare(Top->child(1))->is(Kind::Load) &&
+                         namedVariable(Top->child(0)) == loadedVariable(Top->child(1)))
+                       return sequence({});
                      // The flag of a store that is a statement becomes one too.
                      if (N->is(Kind::Evaluate) && N->child(0) &&
                          N->child(0)->is(Kind::Binary, Op::Comma) && !N->child(0)->Spelled)

@@ -4,6 +4,7 @@
 #include "emit/Print.h"
 #include "ir/Build.h"
 #include "ir/Refusal.h"
+#include "ir/Substitute.h"
 #include "ir/Walk.h"
 #include "transform/Tidy.h"
 
@@ -92,31 +93,27 @@ NodeRef asForLoop(const NodeRef &Loop) {
   return Form && Form->OtherIncrements.empty() && Form->Step ? Result : nullptr;
 }
 
-/// `for (T i = n; i-- > 0;) body` as a loop from n down to 1 whose body declares i, or null.
+/// `for (i = n; i-- > 0;) body` or `while (n--) body` as a loop that steps after a body which sees
+/// one less, followed by the step of the test that fails; or null.
 NodeRef asCountdown(const NodeRef &Loop) {
   const auto Test = Loop->condition() ? comparisonOf(Loop->condition()) : std::nullopt;
   const NodeRef Step = Test ? bareValue(Test->Left) : nullptr;
-  const Nodes Init = statementsOf(Loop->init());
-  if (!Step || !Step->is(Kind::Step, Op::Sub) || !Step->Postfix || Loop->increment() ||
-      Init.size() != 1 || !Init[0]->is(Kind::Declare) || !Init[0]->child(0) ||
-      Init[0]->Var != namedVariable(Step->child(0)) || !Step->Ty->is(TypeKind::Integer) ||
-      reassignedIn(Loop->body()).count(Init[0]->Var) || mentions(Test->Right, Init[0]->Var))
+  const VariableRef Var = Step && Step->is(Kind::Step, Op::Sub) && Step->Postfix
+                              ? namedVariable(Step->child(0))
+                              : nullptr;
+  if (!Var || !Var->Ty->is(TypeKind::Integer) || Var->Escapes || mentions(Test->Right, Var) ||
+      obstacleToValue(Loop->body(), Var) || footprintOf(Loop->body()).Break)
     return nullptr;
-  const VariableRef Left = newVariable(Init[0]->Var->Name + "_left", Step->Ty);
   LoopInfo Info = *Loop->Loop;
-  Info.Alias = Init[0]->Var->Name;
-  Nodes Body = statementsOf(Loop->body());
-  Body.insert(Body.begin(), declare(Init[0]->Var, binary(Op::Sub, read(Left), literal(1))));
-  return loop(declare(Left, Init[0]->child(0)), binary(Test->Operator, read(Left), Test->Right),
-              advance(name(Left), -1), block(Body), Info);
+  Info.Form = LoopForm::For;
+  const NodeRef Seen = cast(Var->Ty, binary(Op::Sub, read(Var), literal(1)));
+  const NodeRef Counted = loop(Loop->init(), binary(Test->Operator, read(Var), Test->Right), Step,
+                               substitute(Loop->body(), {.Values = {{Var, Seen}}}), Info);
+  return footprintOf(Loop->init()).Declared.count(Var) ? Counted
+                                                       : sequence({Counted, evaluate(Step)});
 }
 
-NodeRef structuredLoop(NodeRef Loop) {
-  if (Loop->Loop->Form == LoopForm::While || Loop->Loop->Form == LoopForm::For)
-    if (const NodeRef Counted = Loop->increment() ? nullptr
-                                : Loop->init()    ? asCountdown(Loop)
-                                                  : asForLoop(Loop))
-      Loop = Counted;
+NodeRef structuredLoop(const NodeRef &Loop) {
   const auto Form = headerOf(Loop);
   const NodeRef Plain = Form ? withoutContinue(Loop->body()) : nullptr;
   if (!Plain)
@@ -168,11 +165,33 @@ void adoptInit(Nodes &Statements) {
   }
 }
 
+/// `a = b = 0;` and `a = 0, b = 0;` as two statements, and loops as `for` loops; or null.
+NodeRef plainerForm(const NodeRef &Statement) {
+  if (Statement->is(Kind::Loop)) {
+    if (Statement->Loop->Form > LoopForm::While || Statement->increment())
+      return nullptr;
+    const NodeRef Countdown = asCountdown(Statement);
+    return Countdown || Statement->init() ? Countdown : asForLoop(Statement);
+  }
+  const NodeRef Top = Statement->is(Kind::Evaluate) ? Statement->child(0) : nullptr;
+  if (Top && Top->is(Kind::Binary, Op::Comma))
+    return sequence({evaluate(Top->child(0)), evaluate(Top->child(1))});
+  const NodeRef Inner = Top && Top->is(Kind::Assign, Op::None) ? bareValue(Top->child(1)) : nullptr;
+  const NodeRef First = Inner && Inner->is(Kind::Load) ? bare(Inner->child(0)) : Inner;
+  const VariableRef Var =
+      First && First->is(Kind::Assign) ? namedVariable(First->child(0)) : nullptr;
+  if (!Var || !Var->Ty->isArithmetic() || !isPure(Top->child(0)) || mentions(Top->child(0), Var))
+    return nullptr;
+  return sequence({evaluate(First), evaluate(assign(Top->child(0), read(Var)))});
+}
+
 void append(const NodeRef &Statement, Nodes &Statements) {
   const NodeRef Meaning = Statement->is(Kind::Macro) ? Statement->child(0) : nullptr;
   if (Meaning && Statement->Expansion->Expandable &&
       (Meaning->is(Kind::Declare) || (Meaning->is(Kind::Loop) && headerOf(Meaning))))
     return append(Meaning, Statements);
+  if (const NodeRef Plainer = plainerForm(Statement))
+    return append(Plainer, Statements);
   if (Statement->is(Kind::Block) && Statement->Flat) {
     for (const NodeRef &Each : statementsOf(Statement))
       append(Each->is(Kind::Declare) && Statement->Spelled ? declare(Each->Var, Each->child(0))

@@ -58,7 +58,7 @@ Nodes Vectors::typedefsFor(const NodeRef &Code) const {
       Typedefs.push_back(pattern(nullptr, "typedef " + Vector->Element->Canonical + " " +
                                               Vector->Prefix + " __attribute__((vector_size(" +
                                               std::to_string(Vector->Size) +
-                                              "), aligned(1), may_alias));"));
+                                              "), aligned(1), may_alias, unused));"));
   return Typedefs;
 }
 
