@@ -21,14 +21,13 @@ protected:
   }
 };
 
-const char *const Product = R"(void product(int n, const float *a, const float *b, float *c) {
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) {
-      float sum = 0;
-      for (int k = 0; k < n; k++)
-        sum += a[i * n + k] * b[k * n + j];
-      c[i * n + j] = sum;
-    }
+const char *const Product = R"(void product(int n, const float *a, const float *x, float *y) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int j = 0; j < n; j++)
+      sum += a[i * n + j] * x[j];
+    y[i] = sum;
+  }
 }
 )";
 
