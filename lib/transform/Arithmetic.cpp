@@ -294,10 +294,15 @@ void Arithmetic::remember(const Poly &P, TypeRef Ty) {
     return;
   if (!Ty)
     Ty = typeFor(P);
+  // A part of a bound is not named as the bound.
+  const std::string Whole =
+      std::exchange(Wish, llvm::StringRef(Wish).rsplit('_').first.str() + "_limit");
   const NodeRef Value = value(P, Ty);
+  Wish = Whole;
   const VariableRef Var = newVariable(Wish, withConst(Ty, true));
   Locals.Declarations.push_back(declare(Var, Value));
   Locals.InScope.emplace_back(P, Var);
+  Guard.Known.Declared.insert(Var);
 }
 
 NodeRef Arithmetic::tryCompare(Op Operator, const Poly &A, const Poly &B, const TypeRef &Ty) {

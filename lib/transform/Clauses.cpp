@@ -255,7 +255,8 @@ void applyJam(Nest &Whole, const Clause &What, const LoopIds &Ids) {
           const unsigned Factor = countOf(
               Each.Text == "full" ? toString(std::max<Wide>(*Trips, 0)) : Each.Text, *Whole.Ctx);
           if (Factor > 1)
-            jam(Whole, Loop, Factor);
+            jam(Whole, Loop,
+                Trips > 1 ? static_cast<unsigned>(std::min<Wide>(Factor, *Trips)) : Factor);
         });
 }
 

@@ -97,7 +97,9 @@ private:
       const NodeRef Written = Count == 1 ? nullptr : arithmetic().value(Count);
       // A negative count, of a range that is never touched, only fails the test.
       Result.Count =
-          Written && Written->Ty->Signed ? cast(Language.widestType(false), Written) : Written;
+          Written && Written->Ty->Signed
+              ? cast(Address->bits() == 64 ? Address : Language.widestType(false), Written)
+              : Written;
     }
     return Result;
   }

@@ -34,6 +34,14 @@ public:
       return lowerLoop(N, Walk);
     if (!N->isStatement())
       return Walk.descend(N);
+    if (N->is(Kind::Declare) && N->child(0) && startsExact(N->child(0))) {
+      // What is known of the variable is clearer in its exact form than in C.
+      const Value Exact = residueOf(N->child(0), Walk.Here);
+      NodeRef Result = Walk.descend(N);
+      if (Walk.Here.Integers.contains(N->Var) && !Exact.Is.anyLeaf(isUnknown))
+        Walk.Here.Integers[N->Var] = Exact;
+      return Result;
+    }
     const std::size_t InScope = Locals.InScope.size();
     // A later `case` label must not jump over a temporary.
     const bool Shares = N->is(Kind::Block) && llvm::none_of(N->Children, [](const NodeRef &Child) {
@@ -54,6 +62,11 @@ private:
     Arithmetic Begin(Walk.Here, Guard, Locals, Counter->Name + "_begin");
     Arithmetic End(Walk.Here, Guard, Locals, Counter->Name + "_end");
     const NodeRef Start = find(Form.Start, isExact);
+    // Compilers warn of a test that is always false.
+    if (Start && Form.DeclaresCounter && Form.OtherIncrements.empty() &&
+        Walk.Here.implies((Begin.read(Start) - End.read(Form.Bound)) *
+                          (Form.Comparison == Op::Less ? 1 : -1)))
+      return sequence({});
     if (Start)
       Begin.remember(Walk.Here.simplified(Begin.read(Start)), withConst(Counter->Ty, false));
     const NodeRef Init = Begin.lowered(Loop->init());

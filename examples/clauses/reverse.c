@@ -1,0 +1,5 @@
+void negate(int n, float *x) {
+#pragma loopwright reverse
+  for (int i = 0; i < n; i++)
+    x[i] = -x[i];
+}
