@@ -260,6 +260,10 @@ Invocation parseCommandLine(driver::Words Arguments) {
   Asked.Inputs.Files = Reader.rest();
   if (!Asked.Oracle.Compilers.empty())
     Asked.Inputs.Compiler = StringRef(Asked.Oracle.Compilers.front()).split(' ').first;
+  for (const driver::Input &Other :
+       driver::parseFlags(Asked.Inputs.Flags.value_or(driver::Words())).Inputs)
+    if (!llvm::is_contained(Asked.Inputs.Files, Other.File.Path))
+      Asked.Oracle.Flags.push_back(Other.File.Path);
   Asked.Pipeline.Colors = llvm::errs().has_colors();
   return {Chosen->Run, std::move(Asked)};
 }

@@ -28,7 +28,7 @@ struct Job {
   std::string Sarif = {};
   bool Strict = false;
   bool Verify = false;
-  /// Only the compilers, the emulator and the test command are set.
+  /// Only the compilers, the emulator, the test command and other files to link are set.
   oracle::Request Oracle = {};
 
   struct {

@@ -23,7 +23,7 @@ void addPromises(const Entry &Told, oracle::Request &Request) {
 oracle::Request requestFor(const Command &Unit, oracle::Request Base) {
   Base.Path = Unit.File;
   Base.Directory = Unit.Directory;
-  Base.Flags = Unit.Flags;
+  Base.Flags.insert(Base.Flags.begin(), Unit.Flags.begin(), Unit.Flags.end());
   if (Base.Compilers.empty() && !Unit.Compiler.empty()) {
     llvm::raw_string_ostream Quoted(Base.Compilers.emplace_back());
     llvm::sys::printArg(Quoted, Unit.Compiler, /*Quote=*/false);

@@ -200,6 +200,20 @@ TEST(TestCommand, RunsInACopyAndCountsAsCoverage) {
   EXPECT_EQ(Folder.read(What.Path), What.Original);
 }
 
+TEST(Files, OthersAreLinkedWhenNamed) {
+  const test::Sandbox Folder;
+  const Request What =
+      versions("const int *table(void);\nint f(void) { return table()[<%0%%1%>]; }\n");
+  Folder.write("a.c", What.Original);
+  Folder.write("b.c", What.Candidate);
+  Folder.write("table.c", "const int *table(void) { static const int t[] = {7, 7}; return t; }\n");
+  const test::Process Alone = Folder.loopwright({"verify", "a.c", "b.c"});
+  EXPECT_EQ(Alone.Status, 4) << Alone;
+  EXPECT_THAT(Alone.Err, HasSubstr("after '--'"));
+  const test::Process Linked = Folder.loopwright({"verify", "a.c", "b.c", "--", "table.c"});
+  EXPECT_EQ(Linked.Status, 0) << Linked;
+}
+
 TEST(Files, AsPeopleSaveThem) {
   const test::Sandbox Folder;
   Folder.write("a \"b\"/step.h", "#define STEP 1\r\n");
