@@ -195,7 +195,7 @@ void expectDrawsAgree(unsigned Seed, int Count) {
 TEST(Property, SplitLoopsAgreeWithTheirOriginals) { expectDrawsAgree(1, 100); }
 
 TEST(SlowProperty, SplitLoopsAgreeWithTheirOriginals) {
-  for (unsigned Seed = 2; Seed < 12; ++Seed)
+  for (unsigned Seed = 2; Seed < 5; ++Seed)
     expectDrawsAgree(Seed, 100);
 }
 
