@@ -121,7 +121,7 @@ private:
       const Motion Along = Each.Moves[Group.Along];
       const bool Shared = Group.Across && Each.Moves[*Group.Across] == Motion::Stays;
       const bool Packed = Group.Packs && Each.Packable && Shared;
-      const double Cycles = Along != Motion::Strided || Packed
+      const double Cycles = (Along != Motion::Strided && !Each.Sometimes) || Packed
                                 ? accessCycles(Each) + (Along == Motion::Strided ? 0.2 : 0)
                                 : GatherCycles * Lanes * (Each.Writes ? ScatterFactor : 1);
       if (Each.Moves[Moving] != Motion::Stays)
@@ -213,6 +213,20 @@ private:
     addShape({Along, Vectors}, Moving, First, 1.01);
   }
 
+  /// The last candidate again, with two rows that share what the jammed updates read.
+  void addSecondJam(std::size_t Reduction) {
+    for (std::size_t Rows = Reduction + 1; Rows < Inner; ++Rows) {
+      if (Hot.Levels[Rows].Tested || llvm::none_of(Hot.Streams, [&](const Stream &Each) {
+            return Each.Moves[Inner] == Motion::Contiguous && isReused(Each, Rows);
+          }))
+        continue;
+      Candidate Both = Found.back();
+      Both.Cycles *= 0.8;
+      Both.What.Clauses.back().Arguments.push_back(sized(Hot.Levels[Rows], 2));
+      return Found.push_back(Both);
+    }
+  }
+
   void addVectors(std::size_t Along) {
     const Level &Own = Hot.Levels[Along];
     const auto Trips = analysis::withValues(Own.Loop.Values.trips()).constant();
@@ -237,9 +251,10 @@ private:
             Inner, Reduction,
             {{ClauseKind::Interchange, {{"", Own.Name}, {"", Hot.Levels[Reduction].Name}}}});
       addShape({Inner, 1, Reduction, 4}, Inner, preparation(Own));
+      addSecondJam(Reduction);
     }
     if (Own.Tested)
-      addShape({Inner, 1}, Inner, preparation(Own));
+      addShape({Inner, 1}, Inner, preparation(Own), 0.7);
   }
 
   /// Copies of an outer loop hide a recurrence's latency, if their rows do not crowd the cache.

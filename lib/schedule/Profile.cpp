@@ -2,6 +2,7 @@
 
 #include "ir/Operator.h"
 #include "ir/Walk.h"
+#include "transform/Reorder.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -187,13 +188,17 @@ Level levelOf(transform::Nest &Whole, const Reference &Hot, std::size_t Index) {
   const Path Below(Hot.Loops.back().begin() + static_cast<std::ptrdiff_t>(Own.Loop.Position.size()),
                    Hot.Loops.back().end());
   const Dependences Order = Whole.dependences(Own.Loop);
+  const auto Pivot = Below.empty() ? transform::pivotOf(Own.Loop, Order) : std::nullopt;
+  const Poly Value = Own.Loop.Values.counter();
+  const Formula Apart =
+      Pivot ? !isZero(Value - *Pivot) && !isZero(Order.second(Value) - *Pivot) : always();
   for (const Reference &A : Order.references())
     for (const Reference &B : Order.references())
       if (Own.Parallel && sharedLoops(A, B) > 0 &&
           (isWithin(A.Position, Below) || isWithin(B.Position, Below)))
-        Own.Parallel = !Order.conflict(A, B, atLeastZero(Order.ahead(A, 0) - 1));
+        Own.Parallel = !Order.conflict(A, B, atLeastZero(Order.ahead(A, 0) - 1) && Apart);
   Own.Short = isFew(Own.Loop.Values);
-  Own.Tested = isTested(Own.Loop, Hot.Loops.back());
+  Own.Tested = Pivot || isTested(Own.Loop, Hot.Loops.back());
   for (std::size_t Inner = Index + 1; Inner < Hot.Loops.size(); ++Inner) {
     const Range &Values = Hot.At.Loops[Inner];
     const auto Shift = Values.First.coefficientOf(Counter);
@@ -232,12 +237,13 @@ std::optional<Profile> profileOf(transform::Nest &Whole) {
     });
     if (Same != Distinct.end()) {
       Result.Streams[Same - Distinct.begin()].Writes |= Each.Writes;
+      Result.Streams[Same - Distinct.begin()].Sometimes |= Each.Writes && !Each.At.Exact;
       continue;
     }
     Distinct.push_back(&Each);
     const Array &Memory = *Each.Lvalue->Accessed;
     Stream Own{Memory.Name, Each.Writes, !Memory.Written && Each.At.isUnconditional(),
-               Each.Lvalue->Ty->Size};
+               Each.Writes && !Each.At.Exact, Each.Lvalue->Ty->Size};
     for (std::size_t Index = 0; Index < Hot->Loops.size(); ++Index)
       Own.Moves.push_back(motionOf(Each, Index));
     Result.LaneSize =

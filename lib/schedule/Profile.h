@@ -16,7 +16,7 @@ struct Level {
   bool Parallel = true;
   /// It has a few iterations, or slides a window over an outer loop's elements.
   bool Short = false;
-  /// A test on the way to the hot body depends on its counter.
+  /// A test on the way to the hot body depends on its counter, or one iteration is a pivot.
   bool Tested = false;
   /// An inner loop's trip count depends on its counter.
   bool Triangular = false;
@@ -31,6 +31,8 @@ struct Stream {
   bool Writes = false;
   /// A copy of it would stay valid, and holds only what is read.
   bool Packable = false;
+  /// It is written under a test on data, which vectors can do only lane by lane.
+  bool Sometimes = false;
   std::uint64_t ElementSize = 0;
   /// For each level.
   std::vector<Motion> Moves = {};

@@ -298,7 +298,6 @@ private:
       hint(N->condition(), usualArm(N, Walk.Here));
     if (N->is(Kind::Binary) && isLogical(N->Operator))
       hint(N, std::nullopt);
-    const std::size_t Removed = Found.Removed.size();
     // The loop's own test says nothing about a border.
     const bool Header = LoopTests.contains(N);
     if (N->is(Kind::Loop))
@@ -317,7 +316,7 @@ private:
       return call(Result, Walk);
     if (Result->is(Kind::Access))
       return withDecidedSubscripts(Result, At);
-    if (Result->is(Kind::Declare) && Found.Removed.size() != Removed)
+    if (Result->is(Kind::Declare) && Result != N)
       noteFlag(Result);
     return Result;
   }

@@ -131,6 +131,44 @@ NodeRef preparedForLanes(const Target &Loop, Nest &Whole) {
   return expanded(WithoutDeclarations, Inlined);
 }
 
+NodeRef withPartials(const Target &Loop, Nest &Whole, std::vector<Partial> &Found) {
+  NodeRef Body = Loop.Loop->body();
+  const Variables Own = footprintOf(Body).Declared;
+  for (const VariableRef &Var : reassignedIn(Body)) {
+    const bool Integer = Var->Ty->is(TypeKind::Integer) && Var->Ty->bits() >= 32;
+    if (Own.count(Var) || Var->Escapes ||
+        !(Integer || (Var->Ty->is(TypeKind::Floating) && Whole.Ctx->Given.Reassociate)))
+      continue;
+    const TypeRef Ty =
+        Integer ? Whole.Ctx->dialect().unsignedType(Var->Ty) : withConst(Var->Ty, false);
+    Partial Sum{Var, newVariable(Var->Name + "_part", Ty), Op::None};
+    const NodeRef Changed = replace(Body, [&](const NodeRef &N) -> NodeRef {
+      const auto Update = N->isStatement() ? reductionOf(N) : std::nullopt;
+      const Op Family = !Update                       ? Op::None
+                        : Update->Operator == Op::Sub ? Op::Add
+                                                      : Update->Operator;
+      if (!Update || namedVariable(Update->Accumulator) != Var ||
+          Update->Operand->Ty->Size > Ty->Size ||
+          (Sum.Operator != Op::None && Sum.Operator != Family))
+        return nullptr;
+      Sum.Operator = Family;
+      return evaluate(assign(name(Sum.Part), cast(Ty, Update->Operand), Update->Operator));
+    });
+    if (mentions(Changed, Var))
+      continue;
+    // Only -0.0 leaves every sum as it is.
+    const NodeRef Identity = Sum.Operator == Op::BitAnd ? literal(maximumOf(*Ty), Ty)
+                             : Sum.Operator == Op::Mul  ? literal(1)
+                             : Integer                  ? literal(0)
+                                                        : unary(Op::Negate, cast(Ty, literal(0)));
+    Nodes Statements = {declare(Sum.Part, Identity)};
+    llvm::append_range(Statements, Changed->Children);
+    Body = block(std::move(Statements));
+    Found.push_back(Sum);
+  }
+  return Body;
+}
+
 Lanes::Lanes(const Target &Loop)
     : Loop(Loop.Loop), Locals(footprintOf(Loop.Loop->body()).Declared) {
   spreadFrom(Loop.Values.Counter);

@@ -12,6 +12,15 @@ struct Target;
 /// that only name an index, pointer or reference which follows the counter.
 ir::NodeRef preparedForLanes(const Target &Loop, Nest &Whole);
 
+/// A sum or product in an outer variable, of which each lane may keep a part of its own.
+struct Partial {
+  ir::VariableRef Total;
+  ir::VariableRef Part;
+  ir::Op Operator = ir::Op::Add;
+};
+/// The body with a local for each such variable, which starts at the operator's identity.
+ir::NodeRef withPartials(const Target &Loop, Nest &Whole, std::vector<Partial> &Found);
+
 class Lanes {
 public:
   explicit Lanes(const Target &Loop);

@@ -79,7 +79,8 @@ Nodes withStandIn(Nodes Life, const VariableRef &Var) {
     Life.erase(Life.begin());
   for (NodeRef &Statement : Life)
     Statement = substitute(Statement, {.Renames = {{Var, StandIn}}});
-  Life.insert(Life.begin(), declare(StandIn, First));
+  Life.insert(Life.begin(),
+              declare(StandIn, First || !Var->Ty->isArithmetic() ? First : literal(0)));
   return Life;
 }
 

@@ -35,8 +35,13 @@ void pack(Nest &Whole, const std::string &Array);
 /// Marks the loop. Later clauses see it as it was; `finishVectors` then writes its vector code.
 void vectorize(Nest &Whole, const Target &Loop, int Lanes);
 void finishVectors(Nest &Whole);
+/// The one iteration that writes an element which all the others read: `k` where a loop over `j`
+/// updates `d[i][j]` from `d[i][k]`. `vectorize` runs it alone.
+std::optional<analysis::Poly> pivotOf(const Target &Loop, const analysis::Dependences &Order);
 
 /// Keeps accumulators and loads that repeat in locals.
 void promote(Nest &Whole);
+/// Keeps in locals what the next trip of a loop with a recurrence would load again.
+void slideWindows(Nest &Whole);
 
 } // namespace loopwright::transform

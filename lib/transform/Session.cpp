@@ -38,8 +38,10 @@ public:
     for (std::size_t Index = 0; Index < Steps.size(); ++Index)
       blaming(Index, [&] { change(*Whole, Index); });
     blaming(lastStepOf(Engine::Ranges), [&] {
-      if (Whole->Promotes)
+      if (Whole->Promotes) {
+        slideWindows(*Whole);
         promote(*Whole);
+      }
       finishVectors(*Whole);
       const auto [Statement, Guard] =
           Whole->finish([&](const NodeRef &Fast) { return inOrder(Afterwards(Fast)); });

@@ -70,7 +70,9 @@ void replaceByPieces(Nest &Whole, const Target &Loop, const std::vector<Poly> &C
     Later = sequence({Own, Later});
   }
   Whole.replace(Loop.Position,
-                Breaks && Form.DeclaresCounter ? block({declare(Form.Counter), Later}) : Later);
+                Breaks && Form.DeclaresCounter
+                    ? block({declare(Form.Counter, Loop.Values.First.as(Form.Counter->Ty)), Later})
+                    : Later);
 }
 
 std::string listed(std::vector<std::string> Tests) {

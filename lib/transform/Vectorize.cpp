@@ -105,9 +105,10 @@ bool isIdempotent(const Dependences &Order, const NodeRef &Loop) {
 
 class VectorLoop {
 public:
-  VectorLoop(Nest &Whole, const Target &Loop, const NodeRef &Plain, Vectors &Types)
+  VectorLoop(Nest &Whole, const Target &Loop, const NodeRef &Plain,
+             const std::vector<Partial> &Partials, Vectors &Types)
       : Whole(Whole), Loop(Loop), Plain(Plain), Order(Whole.dependences(Loop)),
-        Request{Loop, Order, Sequential, Types},
+        Request{Loop, Order, Sequential, Partials, Types},
         Info(withRole(*Loop.Loop->Loop, Piece::Remainder)) {}
 
   NodeRef build() {
@@ -130,7 +131,7 @@ public:
     Range Rest = Loop.Values;
     if (!isEmpty(inGroups(Rest, static_cast<Wide>(Count) * Lanes, Loop.Before).second,
                  Loop.Before) &&
-        Sequential.empty() && isIdempotent(Order, Loop.Loop))
+        Sequential.empty() && Request.Partials.empty() && isIdempotent(Order, Loop.Loop))
       return overlapping(Count, Lanes);
     Nodes Loops = {take(Rest, Count, Lanes)};
     if (isEmpty(Rest, Loop.Before))
@@ -157,8 +158,13 @@ private:
     const Range Own = Groups.between(std::exchange(Rest.First, Groups.Limit), Groups.Limit);
     if (isEmpty(Own, Loop.Before))
       return nullptr;
-    return loopOver(Own, widen(Request, Count, Lanes).Body,
-                    First ? withRole(Info, Piece::Main) : Info);
+    Widened Code = widen(Request, Count, Lanes);
+    NodeRef Work = loopOver(Own, Code.Body, First ? withRole(Info, Piece::Main) : Info);
+    if (Code.Before.empty())
+      return Work;
+    Code.Before.push_back(Work);
+    llvm::append_range(Code.Before, Code.After);
+    return block(std::move(Code.Before));
   }
 
   /// Groups of which the last starts early enough to end with the loop; smaller ones if it is
@@ -224,7 +230,35 @@ void vectorize(Nest &Whole, const Target &Loop, int Lanes) {
   LoopInfo Info = *Loop.Loop->Loop;
   Info.Lanes = Lanes;
   Whole.Promotes = true;
-  Whole.replace(Loop.Position, withInfo(Loop.Loop, Info));
+  const auto Pivot = pivotOf(Loop, Whole.dependences(Loop));
+  if (!Pivot)
+    return Whole.replace(Loop.Position, withInfo(Loop.Loop, Info));
+  const Poly Past = Loop.Values.distance(*Pivot, Loop.Values.counter());
+  const auto Part = [&](const std::vector<Poly> &Conditions, const LoopInfo &Own) {
+    return loopOver(narrowed(Loop.Values, Conditions, Loop.Before), Loop.Loop->body(), Own);
+  };
+  Whole.replace(Loop.Position, sequence({Part({-Past - 1}, Info),
+                                         Part({Past, -Past}, withRole(Info, Piece::Border)),
+                                         Part({Past - 1}, Info)}));
+}
+
+std::optional<Poly> pivotOf(const Target &Loop, const Dependences &Order) {
+  const Variables Outer = Loop.Before.counters();
+  const auto IsUnavailable = [&](const NodeRef &Leaf) {
+    return !Outer.count(loadedVariable(Leaf)) && !Loop.Before.Nest->conditionsToEvaluate(Leaf);
+  };
+  for (const Reference &Write : Order.references())
+    for (const Reference &Read : Order.references()) {
+      if (!Write.Writes || Read.Writes || Write.Object != Read.Object ||
+          sharedLoops(Write, Read) == 0)
+        continue;
+      for (const auto &[Moving, Fixed] : llvm::zip(Write.Subscripts, Read.Subscripts))
+        if (Moving && Fixed && !Fixed->anyLeaf(IsUnavailable) &&
+            !(*Moving - Loop.Values.counter()).anyLeaf(IsUnavailable) &&
+            Order.conflict(Write, Read, atLeastZero(Order.ahead(Write, 0) - 1)))
+          return *Fixed - *Moving + Loop.Values.counter();
+    }
+  return std::nullopt;
 }
 
 void finishVectors(Nest &Whole) {
@@ -241,8 +275,12 @@ void finishVectors(Nest &Whole) {
     const Premises Before = Whole.Facts;
     try {
       Whole.replace(Position, withBody(Loop, preparedForLanes(Whole.target(Position), Whole)));
+      std::vector<Partial> Partials;
+      Whole.replace(Position,
+                    withBody(Loop, withPartials(Whole.target(Position), Whole, Partials)));
       const Target Prepared = Whole.target(Position);
-      Whole.replace(Position, VectorLoop(Whole, Prepared, Loop->body(), Types).build());
+      Whole.replace(Position, VectorLoop(Whole, Prepared, Loop->body(), Partials, Types).build());
+
       Deepest = std::max(Deepest, Depth);
     } catch (const Refusal &Why) {
       Whole.Facts = Before;

@@ -22,6 +22,8 @@ class Widener {
 public:
   Widener(const WidenRequest &Request, unsigned VectorCount, unsigned LaneCount)
       : Request(Request), Plan(Request.Loop), LaneCount(LaneCount), Masks(VectorCount) {
+    for (const Partial &Each : Request.Partials)
+      Plan.spreadFrom(Each.Part);
     for (unsigned Index = 0; Index < VectorCount; ++Index) {
       Parts.emplace_back(Plan, Request.Loop.Values, Request.Types, LaneCount, Index * LaneCount);
       Parts.back().IsReadable = [this](const NodeRef &Access) { return isReadable(Access); };
@@ -36,7 +38,7 @@ public:
                })
             .visit(Request.Loop.Loop)
             ->body();
-    return {Body, Parts.front().Widest,
+    return {Body, Starts, Ends, Parts.front().Widest,
             DeepestVector >= DeepestScalar && Parts.front().Widest ? nullptr
             : Scalar                                               ? Scalar
                                                                    : Body};
@@ -215,7 +217,20 @@ private:
       Statements.push_back(
           Masks[Index] ? ifThen(load(subscript(Masks[Index]->child(0), literal(Lane))), Own) : Own);
     }
-    return sequence(std::move(Statements));
+    constexpr unsigned WordBytes = 8;
+    if (!Masks[Index] || Masks[Index]->Ty->Size <= WordBytes)
+      return sequence(std::move(Statements));
+    // Where no lane is active, which is the usual case for an update, one test skips them all.
+    const unsigned Words = Masks[Index]->Ty->Size / WordBytes;
+    const VariableRef Bits =
+        newVariable("active", withConst(Request.Types.of(integerType(64, true), Words), true));
+    NodeRef Any;
+    for (unsigned Word = 0; Word < Words; ++Word) {
+      const NodeRef Own = load(subscript(name(Bits), literal(Word)));
+      Any = Any ? binary(Op::BitOr, Any, Own) : Own;
+    }
+    return sequence({declare(Bits, Request.Types.bitsAs(Bits->Ty, Masks[Index])),
+                     ifThen(Any, block(std::move(Statements)))});
   }
 
   NodeRef update(const NodeRef &Top, LaneValues &Part, std::size_t Index, bool InOrder) {
@@ -270,6 +285,20 @@ private:
     });
   }
 
+  void addUp(const Partial &Sum) {
+    NodeRef All;
+    for (const LaneValues &Part : Parts) {
+      const NodeRef Own = read(Part.Locals.at(Sum.Part));
+      All = All ? binary(Sum.Operator, All, Own) : Own;
+    }
+    const VariableRef Vector = newVariable(Sum.Part->Name + "s", withConst(All->Ty, true));
+    NodeRef Total = cast(Sum.Part->Ty, read(Sum.Total));
+    for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+      Total = binary(Sum.Operator, Total, load(subscript(name(Vector), literal(Lane))));
+    Ends.push_back(declare(Vector, All));
+    Ends.push_back(evaluate(assign(name(Sum.Total), cast(withConst(Sum.Total->Ty, false), Total))));
+  }
+
   NodeRef statement(const NodeRef &N, const Site &At, const Path &Where, bool InOrder) {
     const bool Masked = Masks.front() != nullptr;
     const bool Declares = N->is(Kind::Declare);
@@ -300,6 +329,12 @@ private:
       Result = forEachVector(At, Where, [&](LaneValues &Part, std::size_t Index) {
         return update(Top, Part, Index, InOrder);
       });
+    for (const Partial &Each : Request.Partials)
+      if (Declares && N->Var == Each.Part) {
+        Starts.push_back(Result);
+        addUp(Each);
+        return sequence({});
+      }
     if (Result) {
       DeepestVector = std::max(DeepestVector, At.Loops.size());
       return Result;
@@ -335,6 +370,8 @@ private:
   std::size_t DeepestVector = 0;
   std::size_t DeepestScalar = 0;
   NodeRef Scalar;
+  Nodes Starts;
+  Nodes Ends;
 };
 
 } // namespace

@@ -8,6 +8,9 @@ namespace loopwright::transform {
 
 struct Widened {
   ir::NodeRef Body;
+  /// They start and finish the partial sums, around the loop.
+  ir::Nodes Before;
+  ir::Nodes After;
   /// The size of the widest lane; 0 if nothing became a vector.
   std::uint64_t Widest = 0;
   /// A statement of the innermost loops that runs lane by lane, if all of them do.
@@ -19,6 +22,7 @@ struct WidenRequest {
   const analysis::Dependences &Order;
   /// The statements that the lanes must run one after the other.
   const std::set<analysis::Path> &Sequential;
+  const std::vector<Partial> &Partials;
   Vectors &Types;
 };
 
