@@ -204,6 +204,10 @@ void Dependences::explain(const Reference &First, const Reference &Second, const
            Notes);
   std::vector<std::string> Distances;
   for (std::size_t Level = 0; Level < sharedLoops(First, Second); ++Level) {
+    // The user counts in the loops that they wrote.
+    if (const Variable &Counter = *loop(First, Level).Counter;
+        Counter.Generated && Counter.Name.ends_with("_tile"))
+      continue;
     const auto Least = minimumWhere(Violation, ahead(First, Level));
     const auto Most = minimumWhere(Violation, -ahead(First, Level));
     Distances.push_back(

@@ -2,6 +2,7 @@
 #include "analysis/Use.h"
 
 #include "ir/Build.h"
+#include "ir/Substitute.h"
 #include "ir/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -134,9 +135,45 @@ bool findRows(const UsedArray &Used, const Premises &Nest) {
          Entry.implies(Surely->High - Memory.Rows->High);
 }
 
-/// Whether the guard can compute the addresses that the array covers.
-bool measure(const UsedArray &Used, const Premises &Nest) {
+/// A private pointer cannot be named, but the first element that an accessor returns can stand in.
+bool measureFromAccessor(const UsedArray &Used, Premises &Nest) {
   Array &Memory = *Used.Memory;
+  const auto Whole = spanOf(Used, 0, [](const Use &) { return true; });
+  for (const Use *Each : Used.Uses) {
+    if (!Whole || !Each->At.isUnconditional() || Each->Where->Steps.size() != 1)
+      continue;
+    NodeRef First = Each->Lvalue;
+    Poly Index = Each->Where->Steps[0].Index;
+    std::vector<Poly> Runs;
+    for (const Range &Loop : llvm::reverse(Each->At.Loops)) {
+      if (obstacleToValue(First, Loop.Counter))
+        return false;
+      First = substitute(First, {.Values = {{Loop.Counter, Loop.First.as(Loop.Counter->Ty)}}});
+      Index = Index.with(Loop.Counter, withValues(Loop.First));
+      for (Poly &Inner : Runs)
+        Inner = Inner.with(Loop.Counter, Loop.First);
+      Runs.insert(Runs.begin(), Loop.runs());
+    }
+    const NodeRef Address = unary(Op::AddressOf, First);
+    if (!Nest.isInvariant(Address) ||
+        find(Address, [](const NodeRef &N) { return N->Inaccessible; }) ||
+        !Nest.canEvaluate(Index) || !Site{&Nest}.requireAll(Runs))
+      continue;
+    Nest.Reached[Address] = Runs;
+    Memory.Base = Address;
+    Memory.Elements = Span{Whole->Low - Index, Whole->High - Index};
+    return true;
+  }
+  return false;
+}
+
+/// Whether the guard can compute the addresses that the array covers.
+bool measure(const UsedArray &Used, Premises &Nest) {
+  Array &Memory = *Used.Memory;
+  const bool BehindPointer = !Memory.isObject() && !Memory.isRows() && !Memory.container();
+  if (BehindPointer && !Used.Uses.empty() &&
+      !Nest.conditionsToEvaluate(Used.Uses.front()->Where->Base))
+    return measureFromAccessor(Used, Nest);
   if (!Nest.conditionsToEvaluate(Memory.Base) || (Memory.isRows() && !findRows(Used, Nest)))
     return false;
   if (Memory.isObject() || Memory.container())

@@ -147,6 +147,8 @@ std::optional<std::vector<Poly>> Premises::conditionsToEvaluate(const NodeRef &E
     const NodeRef N = bare(Part);
     if (!N || (N->is(Kind::Opaque) && N->Value))
       return true;
+    if (N->is(Kind::Unary, Op::AddressOf) && Reached.contains(N))
+      return IsReached(N);
     if (N->is(Kind::Call) && N->Callee->Summary)
       return Self(Self, inlined(N));
     if (mayFault(N))

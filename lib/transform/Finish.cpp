@@ -84,7 +84,7 @@ Nest::Finished Nest::finish(llvm::function_ref<NodeRef(const NodeRef &)> Afterwa
   for (const Formula &Check : Facts.Checks)
     Guard.add(Check);
   const VariableRef Flag = newVariable("fast", Ctx->dialect().Cxx ? boolType() : intType());
-  const Nodes Addresses = testApart(Facts.Separate, Flag, Guard);
+  const Nodes Addresses = testApart(Facts.Separate, Flag, Guard, loopDepth(Written) > 2);
 
   Nodes Statements = Prologue;
   std::vector<std::string> Alive;

@@ -36,7 +36,9 @@ public:
                 : Language.PointerBits == 64 ? integerType(64, false)
                                              : integerType(32, false)) {}
 
-  Nodes test(const std::vector<Apart> &Pairs) {
+  Nodes test(const std::vector<Apart> &Pairs, bool AffordsAllPairs) {
+    Nodes InOrder;
+    Nodes Pairwise = {set(literal(1, Flag->Ty))};
     Nodes Plain;
     Nodes Scans;
     std::set<ArrayRef> Sorted;
@@ -48,14 +50,20 @@ public:
       } else {
         for (const ArrayRef &Table : {A, B})
           if (Sorted.insert(Table).second)
-            Scans.push_back(rowsRise(Table));
+            InOrder.push_back(rowsRise(Table));
         if (A != B)
-          Scans.push_back(rowsInterleave(A, B));
+          InOrder.push_back(rowsInterleave(A, B));
+        Pairwise.push_back(eachPairApart(A, B));
       }
     }
     if (!Plain.empty())
       Declarations.push_back(set(allOf(Plain)));
+    const bool Tested = !Plain.empty() || !Scans.empty();
     llvm::append_range(Declarations, Scans);
+    if (!InOrder.empty() && AffordsAllPairs)
+      InOrder.push_back(ifThen(negated(read(Flag)), block(Pairwise)));
+    if (!InOrder.empty())
+      Declarations.push_back(Tested ? ifThen(read(Flag), block(InOrder)) : sequence(InOrder));
     return Declarations;
   }
 
@@ -73,7 +81,7 @@ private:
   /// The extent of an array, or of the row that Holder holds.
   Extent measure(const Array &Memory, const NodeRef &Holder) {
     const NodeRef Container = Memory.container() && Holder ? Holder : Memory.container();
-    NodeRef Pointer = Holder && !Container ? load(Holder) : Memory.Base;
+    NodeRef Pointer = Holder && !Container ? load(Holder) : arithmetic().lowered(Memory.Base);
     if (Container)
       Pointer = make(
           {.Is = Kind::Data, .Ty = pointerTo(Container->Ty->Element), .Children = {Container}});
@@ -169,6 +177,15 @@ private:
     return scan(Over, apart(rowAt(*Table, Over.Row), extentOf(Other)));
   }
 
+  NodeRef eachPairApart(const ArrayRef &A, const ArrayRef &B) {
+    const Cursor Outer = cursorOver(*A, 0);
+    Cursor Inner = cursorOver(*B, 0);
+    if (A == B)
+      Inner.InRange = binary(Op::Less, read(Inner.Row), read(Outer.Row));
+    const NodeRef Others = scan(Inner, apart(rowAt(*A, Outer.Row), rowAt(*B, Inner.Row)));
+    return withBody(scan(Outer, read(Flag)), block({Others}));
+  }
+
   NodeRef rowsRise(const ArrayRef &Table) {
     const Cursor Over = cursorOver(*Table, 1);
     return scan(Over, endsBefore(rowAt(*Table, Over.Row, -1), rowAt(*Table, Over.Row)));
@@ -199,8 +216,9 @@ private:
 
 } // namespace
 
-Nodes testApart(const std::vector<Apart> &Pairs, const VariableRef &Flag, Conditions &Guard) {
-  return Tester(Flag, Guard).test(Pairs);
+Nodes testApart(const std::vector<Apart> &Pairs, const VariableRef &Flag, Conditions &Guard,
+                bool AffordsAllPairs) {
+  return Tester(Flag, Guard).test(Pairs, AffordsAllPairs);
 }
 
 std::string describeApart(const std::vector<Apart> &Pairs) {

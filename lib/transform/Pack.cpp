@@ -187,10 +187,12 @@ bool packNext(Nest &Whole, const std::string &Array, NodeRef &Unpackable) {
     if (llvm::any_of(
             Levels, [&](std::size_t Level) { return Pack.isLanes(Level) && !Pack.follows(Level); }))
       continue;
-    for (const bool MayCap : {false, true})
+    // A copy that is read more than once is worth a guard.
+    for (const auto &[MayCap, Reused] :
+         {std::pair(false, true), std::pair(true, true), std::pair(false, false)})
       for (const std::size_t Level : Levels) {
         const auto Part = Pack.tileAt(Level, MayCap);
-        if (Part && Part->Dimensions.size() < Read.Loops.size() - Level) {
+        if (Part && (!Reused || Part->Dimensions.size() < Read.Loops.size() - Level)) {
           Pack.apply(*Part);
           return true;
         }

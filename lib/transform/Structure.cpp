@@ -43,6 +43,11 @@ void checkErrno(const NodeRef &Code, char &Seen) {
   });
 }
 
+bool isThis(const NodeRef &Pointer) {
+  const VariableRef Var = loadedVariable(Pointer);
+  return Var && Var->Name == "this";
+}
+
 /// Whether the summary reads memory, beyond one element that it returns and the object's own
 /// members on the way there.
 bool hidesReads(const NodeRef &Call) {
@@ -55,7 +60,7 @@ bool hidesReads(const NodeRef &Call) {
                return Self(Self, N->Callee->Summary);
              return N->is(Kind::Load) && N->Ty->isArithmetic() && find(N, [](const NodeRef &Part) {
                       return Part->is(Kind::Subscript) || Part->is(Kind::Call) ||
-                             Part->is(Kind::Unary, Op::Dereference);
+                             (Part->is(Kind::Unary, Op::Dereference) && !isThis(Part->child(0)));
                     });
            }) != nullptr;
   };

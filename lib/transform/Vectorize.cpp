@@ -12,6 +12,7 @@
 #include "ir/Build.h"
 #include "ir/Substitute.h"
 #include "ir/Walk.h"
+#include "transform/Copies.h"
 #include "transform/Narrow.h"
 #include "transform/Widen.h"
 
@@ -146,7 +147,10 @@ public:
 
 private:
   NodeRef scalar(const Range &Values) const {
-    return isEmpty(Values, Loop.Before) ? nullptr : loopOver(Values, Plain, Info);
+    if (isEmpty(Values, Loop.Before))
+      return nullptr;
+    const NodeRef Rest = loopOver(Values, Plain, Info);
+    return loopDepth(Rest) == 1 ? markedCold(Rest) : Rest;
   }
 
   /// A loop over as many whole groups as the range has left.
