@@ -108,7 +108,7 @@ std::optional<Poly> hullByRanges(const Poly &P, Side Which, const Site &At) {
   constexpr Wide WidestData = 1 << 16;
   const Variables Counters = At.counters();
   const auto IsData = [&](const NodeRef &Leaf) {
-    return !(Leaf->is(Kind::Load) && Counters.count(loadedVariable(Leaf))) &&
+    return !(Leaf->is(Kind::Load) && Counters.contains(loadedVariable(Leaf))) &&
            !At.Nest->isInvariant(Leaf);
   };
   const auto Ends = [&](const NodeRef &Leaf, Side End) -> std::optional<Poly> {

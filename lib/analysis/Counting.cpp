@@ -28,9 +28,9 @@ Header checkedHeader(const NodeRef &Loop, const Premises &Nest) {
   if (!Found->Step || *Found->Step == 0)
     notCounted(Loop->increment(), "the step of " + Name + " is not a constant");
   const Footprint Body = footprintOf(Loop->body());
-  bool Changes = Body.Written.count(Found->Counter) != 0;
+  bool Changes = Body.Written.contains(Found->Counter);
   for (const NodeRef &Other : Found->OtherIncrements)
-    Changes |= footprintOf(Other).Written.count(Found->Counter) != 0;
+    Changes |= footprintOf(Other).Written.contains(Found->Counter);
   if (Changes)
     notCounted(Loop, "the body may change the counter " + Name);
   if (Found->Counter->Escapes)

@@ -73,12 +73,12 @@ Dependences::Dependences(const NodeRef &Code, const Site &Before, bool Reassocia
   const auto Record = [&](const NodeRef &Lvalue, bool Writes, const Walker &Walk) {
     Reference Added{accessIn(Lvalue)};
     if (const VariableRef Var = namedVariable(Lvalue); !Added.Lvalue) {
-      if (!Var || Private.count(Var) || !Changed.count(Var))
+      if (!Var || Private.contains(Var) || !Changed.contains(Var))
         return;
       Added = {Lvalue, Var.get()};
     } else {
       const VariableRef Local = localOf(Added.Lvalue);
-      if (Local && Private.count(Local))
+      if (Local && Private.contains(Local))
         return;
       Added.Object = Local ? static_cast<const void *>(Local.get()) : Added.Lvalue->Accessed.get();
       for (const NodeRef &Subscript : subscriptsOf(Added.Lvalue))
@@ -116,7 +116,7 @@ Dependences::Dependences(const NodeRef &Code, const Site &Before, bool Reassocia
 Poly Dependences::second(const Poly &P) const {
   const Variables Shared = Outside.counters();
   return P.mapLeaves([&](const NodeRef &Leaf) {
-    if ((Leaf->is(Kind::Load) && Shared.count(loadedVariable(Leaf))) ||
+    if ((Leaf->is(Kind::Load) && Shared.contains(loadedVariable(Leaf))) ||
         Outside.Nest->isInvariant(Leaf))
       return Poly::leaf(Leaf);
     NodeRef &Other = Seconds[Leaf];
@@ -216,7 +216,7 @@ void Dependences::explain(const Reference &First, const Reference &Second, const
   const auto IsUnknown = [](const Reference &Of) {
     return llvm::any_of(Of.Subscripts, [&](const std::optional<Poly> &Subscript) {
       return !Subscript || Subscript->anyLeaf([&](const NodeRef &Leaf) {
-        return !Of.At.counters().count(loadedVariable(Leaf)) && !Of.At.Nest->isInvariant(Leaf);
+        return !Of.At.counters().contains(loadedVariable(Leaf)) && !Of.At.Nest->isInvariant(Leaf);
       });
     });
   };

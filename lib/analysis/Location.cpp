@@ -76,7 +76,7 @@ std::optional<Location> locate(const NodeRef &Lvalue, const Site &At) {
   const NodeRef N = bare(Lvalue);
   switch (N->Is) {
   case Kind::Name: {
-    if (!N->Var->Reference || !At.Nest->Declared.count(N->Var))
+    if (!N->Var->Reference || !At.Nest->Declared.contains(N->Var))
       return Location{N};
     const auto Bound = At.Pointers.find(N->Var);
     return Bound == At.Pointers.end() ? std::nullopt : Found(Bound->second);

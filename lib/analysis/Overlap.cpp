@@ -32,7 +32,7 @@ bool isSealed(const Array &Memory, const Premises &Nest) {
   while (Element->is(TypeKind::Array) && !Element->Const)
     Element = Element->Element.get();
   const bool Constant = Element->Const && !Element->is(TypeKind::Record) && !Memory.Written;
-  return !Var->Escapes || Constant || Nest.Declared.count(Var);
+  return !Var->Escapes || Constant || Nest.Declared.contains(Var);
 }
 
 /// `restrict` speaks of all pointers but those that were made from the restricted one.
@@ -120,7 +120,7 @@ bool findRows(const UsedArray &Used, const Premises &Nest) {
     const Poly &Index = Each.Where->Steps[Memory.RowStep].Index;
     const Variables Counters = Each.At.counters();
     const auto IsData = [&](const NodeRef &Leaf) {
-      return !Counters.count(loadedVariable(Leaf)) && !Nest.isInvariant(Leaf);
+      return !Counters.contains(loadedVariable(Leaf)) && !Nest.isInvariant(Leaf);
     };
     // A triangular loop is empty at most at one end, where its hull reaches no further.
     return Each.At.isUnconditional() && !Index.anyLeaf(IsData) &&

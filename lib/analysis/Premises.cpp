@@ -114,7 +114,8 @@ bool Premises::isInvariant(const NodeRef &Expression) const {
   return dependsOnlyOn(
       Expression,
       [&](const NodeRef &Name) {
-        return !Declared.count(Name->Var) && (Name->Var->Escapes || !Varying.count(Name->Var));
+        return !Declared.contains(Name->Var) &&
+               (Name->Var->Escapes || !Varying.contains(Name->Var));
       },
       [&](const NodeRef &Object) { return !isInMemory(Object) || Stable.contains(Object); });
 }
@@ -127,7 +128,8 @@ bool Premises::isSteady(const NodeRef &Expression, const Variables &Counters) co
   return dependsOnlyOn(
       Expression,
       [&](const NodeRef &Name) {
-        return Name->Var->Escapes || Counters.count(Name->Var) || !Reassigned.count(Name->Var);
+        return Name->Var->Escapes || Counters.contains(Name->Var) ||
+               !Reassigned.contains(Name->Var);
       },
       [&](const NodeRef &Object) {
         return !isInMemory(Object) || Stable.contains(Object) ||

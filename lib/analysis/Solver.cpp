@@ -6,7 +6,9 @@
 #include <isl/constraint.h>
 #include <isl/ilp.h>
 #include <isl/local_space.h>
+#include <isl/mat.h>
 #include <isl/options.h>
+#include <isl/point.h>
 #include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -20,7 +22,31 @@ namespace {
 
 constexpr unsigned long MaxOperations = 200'000;
 
-/// One question's context, with a dimension for each monomial that isl cannot express.
+/// What ties a compound atom to its operands.
+Formula definitionOf(const AtomRef &Single) {
+  const Poly Own = polyOf(Single);
+  const std::vector<Poly> &Operands = Single->Operands;
+  switch (Single->Is) {
+  case Atom::Form::FloorDiv:
+    if (!Operands[1].constant())
+      return always();
+    return atLeastZero(Operands[0] - Own * Operands[1]) &&
+           atLeastZero((Own + 1) * Operands[1] - 1 - Operands[0]);
+  case Atom::Form::Select:
+    return (atLeastZero(Operands[0]) && isZero(Own - Operands[1])) ||
+           (!atLeastZero(Operands[0]) && isZero(Own - Operands[2]));
+  case Atom::Form::Leaf:
+    return always();
+  default:
+    const int Sign = Single->Is == Atom::Form::Max ? 1 : -1;
+    return atLeastZero((Own - Operands[0]) * Sign) && atLeastZero((Own - Operands[1]) * Sign) &&
+           (isZero(Own - Operands[0]) || isZero(Own - Operands[1]));
+  }
+}
+
+using Formulas = std::vector<const Formula *>;
+
+/// One question's context, with a dimension for each monomial.
 class Problem {
 public:
   Problem() : Context(isl_ctx_alloc(), isl_ctx_free) {
@@ -30,11 +56,12 @@ public:
 
   void declare(const Poly &P) {
     for (const auto &[Factors, Coefficient] : P.terms()) {
-      if (isPiecewise(Factors))
-        for (const Poly &Operand : Factors[0]->Operands)
-          declare(Operand);
-      else if (!Factors.empty() && Dimensions.try_emplace(Factors, Unknowns.size()).second)
-        Unknowns.push_back(Factors);
+      if (Factors.empty() || !Dimensions.try_emplace(Factors, Dimensions.size()).second ||
+          Factors.size() > 1)
+        continue;
+      const Formula Own = definitionOf(Factors[0]);
+      declare(Own);
+      Definitions = std::move(Definitions) && Own;
     }
   }
 
@@ -44,37 +71,53 @@ public:
       declare(Part);
   }
 
+  /// Solves the plain constraints, and splits on a disjunction only if the solution violates it.
+  /// Most never matter, and taking all their cases at once would take exponential time.
+  bool hasSolution(Formulas Rows, Formulas Choices, const Formula &More) {
+    sort(More, Rows, Choices);
+    isl_point *Point = isl_basic_set_sample_point(basicSetOf(Rows));
+    const isl_bool Void = isl_point_is_void(Point);
+    std::vector<std::optional<Wide>> Values;
+    for (int Index = 0; Void == isl_bool_false && Index < dimensions(); ++Index)
+      Values.push_back(integerOf(isl_point_get_coordinate_val(Point, isl_dim_set, Index)));
+    isl_point_free(Point);
+    if (Void != isl_bool_false)
+      return Void == isl_bool_error;
+    const auto Violated = std::ranges::find_if(
+        Choices, [&](const Formula *Choice) { return !holdsAt(*Choice, Values); });
+    if (Violated == Choices.end())
+      return true;
+    const Formula &Choice = **Violated;
+    Choices.erase(Violated);
+    return std::ranges::any_of(
+        Choice.Parts, [&](const Formula &Part) { return hasSolution(Rows, Choices, Part); });
+  }
+
   isl_set *setOf(const Formula &F) {
-    if (F.Is == Formula::Form::AtLeastZero)
-      return isl_pw_aff_nonneg_set(functionOf(F.Value));
-    if (F.Is == Formula::Form::Zero)
-      return isl_pw_aff_zero_set(functionOf(F.Value));
-    const bool All = F.Is == Formula::Form::All;
-    isl_set *Result = All ? isl_set_universe(space()) : isl_set_empty(space());
-    // Convex parts go first: they prune the pieces of the others.
-    for (const bool Convex : {true, false})
-      for (const Formula &Part : F.Parts)
-        if (isConvex(Part) == Convex)
-          Result = (All ? isl_set_intersect : isl_set_union)(Result, setOf(Part));
+    Formulas Rows;
+    Formulas Choices;
+    sort(F, Rows, Choices);
+    isl_set *Result = isl_set_from_basic_set(basicSetOf(Rows));
+    for (const Formula *Choice : Choices) {
+      isl_set *Either = isl_set_empty(space());
+      for (const Formula &Part : Choice->Parts)
+        Either = isl_set_union(Either, setOf(Part));
+      Result = isl_set_intersect(Result, Either);
+    }
     return Result;
   }
 
-  isl_pw_aff *functionOf(const Poly &P) {
+  isl_aff *functionOf(const Poly &P) {
     isl_aff *Affine = isl_aff_zero_on_domain(isl_local_space_from_space(space()));
-    for (const auto &[Factors, Coefficient] : P.terms()) {
-      if (Factors.empty())
-        Affine = isl_aff_set_constant_val(Affine, valueOf(Coefficient));
-      else if (!isPiecewise(Factors))
-        Affine = isl_aff_set_coefficient_val(Affine, isl_dim_in, Dimensions.at(Factors),
-                                             valueOf(Coefficient));
-    }
-    isl_pw_aff *Result = isl_pw_aff_from_aff(Affine);
     for (const auto &[Factors, Coefficient] : P.terms())
-      if (isPiecewise(Factors))
-        Result = isl_pw_aff_add(
-            Result, isl_pw_aff_scale_val(functionOf(*Factors[0]), valueOf(Coefficient)));
-    return Result;
+      Affine = Factors.empty()
+                   ? isl_aff_set_constant_val(Affine, valueOf(Coefficient))
+                   : isl_aff_set_coefficient_val(Affine, isl_dim_in, Dimensions.at(Factors),
+                                                 valueOf(Coefficient));
+    return Affine;
   }
+
+  Formula Definitions;
 
   isl_set *eliminate(isl_set *Set, LeafPredicate Keep) const {
     for (const auto &[Factors, Dimension] : Dimensions)
@@ -113,28 +156,54 @@ public:
   }
 
 private:
-  static bool isPiecewise(const Monomial &Factors) {
-    return Factors.size() == 1 && !Factors[0]->Leaf &&
-           (Factors[0]->Is != Atom::Form::FloorDiv || Factors[0]->Operands[1].constant());
+  static void sort(const Formula &F, Formulas &Rows, Formulas &Choices) {
+    if (F.Is != Formula::Form::All)
+      (F.Is == Formula::Form::Any ? Choices : Rows).push_back(&F);
+    else
+      for (const Formula &Part : F.Parts)
+        sort(Part, Rows, Choices);
   }
 
-  static bool isConvex(const Formula &F) {
-    return F.Parts.empty() && std::ranges::none_of(F.Value.terms(), [](const auto &Term) {
-             return isPiecewise(Term.first);
-           });
+  /// False also where the numbers are too large to tell.
+  bool holdsAt(const Formula &F, const std::vector<std::optional<Wide>> &Values) const {
+    const auto Holds = [&](const Formula &Part) { return holdsAt(Part, Values); };
+    if (F.Is == Formula::Form::All)
+      return std::ranges::all_of(F.Parts, Holds);
+    if (F.Is == Formula::Form::Any)
+      return std::ranges::any_of(F.Parts, Holds);
+    Wide Sum = 0;
+    for (const auto &[Factors, Coefficient] : F.Value.terms()) {
+      const std::optional<Wide> Value = Factors.empty() ? 1 : Values[Dimensions.at(Factors)];
+      Wide Term = 0;
+      if (!Value || __builtin_mul_overflow(*Value, Coefficient, &Term) ||
+          __builtin_add_overflow(Sum, Term, &Sum))
+        return false;
+    }
+    return F.Is == Formula::Form::Zero ? Sum == 0 : Sum >= 0;
   }
 
-  isl_pw_aff *functionOf(const Atom &Single) {
-    isl_pw_aff *First = functionOf(Single.Operands[0]);
-    if (Single.Is == Atom::Form::FloorDiv)
-      return isl_pw_aff_floor(
-          isl_pw_aff_scale_down_val(First, valueOf(Single.Operands[1].constantTerm())));
-    isl_pw_aff *Second = functionOf(Single.Operands[1]);
-    if (Single.Is == Atom::Form::Select)
-      return isl_pw_aff_cond(isl_set_indicator_function(isl_pw_aff_nonneg_set(First)), Second,
-                             functionOf(Single.Operands[2]));
-    return (Single.Is == Atom::Form::Min ? isl_pw_aff_min : isl_pw_aff_max)(First, Second);
+  isl_basic_set *basicSetOf(const Formulas &Rows) {
+    const auto Matrix = [&](Formula::Form Is) {
+      const auto Count = std::ranges::count(Rows, Is, &Formula::Is);
+      isl_mat *Result =
+          isl_mat_add_zero_rows(isl_mat_alloc(Context.get(), 0, dimensions() + 1), Count);
+      int Next = 0;
+      for (const Formula *Row : Rows) {
+        if (Row->Is != Is)
+          continue;
+        for (const auto &[Factors, Coefficient] : Row->Value.terms())
+          Result = isl_mat_set_element_val(
+              Result, Next, Factors.empty() ? 0 : 1 + Dimensions.at(Factors), valueOf(Coefficient));
+        ++Next;
+      }
+      return Result;
+    };
+    return isl_basic_set_from_constraint_matrices(space(), Matrix(Formula::Form::Zero),
+                                                  Matrix(Formula::Form::AtLeastZero), isl_dim_cst,
+                                                  isl_dim_set, isl_dim_param, isl_dim_div);
   }
+
+  int dimensions() const { return static_cast<int>(Dimensions.size()); }
 
   Formula formulaOf(isl_constraint *Row) const {
     std::optional<Poly> Sum = integerOf(isl_constraint_get_constant_val(Row));
@@ -150,7 +219,7 @@ private:
     return Equality ? isZero(*Sum) : atLeastZero(*Sum);
   }
 
-  isl_space *space() { return isl_space_set_alloc(Context.get(), 0, Unknowns.size()); }
+  isl_space *space() { return isl_space_set_alloc(Context.get(), 0, Dimensions.size()); }
 
   isl_val *valueOf(Wide Value) {
     if (static_cast<long>(Value) == Value)
@@ -160,7 +229,6 @@ private:
 
   std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> Context;
   std::map<Monomial, int, MonomialOrder> Dimensions;
-  std::vector<Monomial> Unknowns;
 };
 
 } // namespace
@@ -170,26 +238,25 @@ bool isSatisfiable(const Formula &F) {
     return F.isTrue();
   Problem Question;
   Question.declare(F);
-  isl_set *Set = Question.setOf(F);
-  const isl_bool Empty = isl_set_is_empty(Set);
-  isl_set_free(Set);
-  return Empty != isl_bool_true;
+  return Question.hasSolution({}, {}, Question.Definitions && F);
 }
 
 std::optional<Wide> minimumWhere(const Formula &F, const Poly &P) {
   Problem Question;
   Question.declare(F);
   Question.declare(P);
-  return Problem::integerOf(
-      isl_pw_aff_min_val(isl_pw_aff_intersect_domain(Question.functionOf(P), Question.setOf(F))));
+  return Problem::integerOf(isl_pw_aff_min_val(isl_pw_aff_intersect_domain(
+      isl_pw_aff_from_aff(Question.functionOf(P)), Question.setOf(Question.Definitions && F))));
 }
 
 Formula project(const Formula &F, LeafPredicate Keep, const Formula &Context) {
   Problem Question;
   Question.declare(F);
   Question.declare(Context);
-  return Question.formulaOf(isl_set_gist(Question.eliminate(Question.setOf(F), Keep),
-                                         Question.eliminate(Question.setOf(Context), Keep)));
+  const auto Shadow = [&](const Formula &Of) {
+    return Question.eliminate(Question.setOf(Question.Definitions && Of), Keep);
+  };
+  return Question.formulaOf(isl_set_gist(Shadow(F), Shadow(Context)));
 }
 
 } // namespace loopwright::analysis

@@ -261,7 +261,7 @@ private:
     Nodes Subscripts;
     for (const std::optional<Poly> &Subscript : Own.Subscripts)
       Subscripts.push_back(Subscript ? Subscript->toNode() : nullptr);
-    const bool Local = Own.Where && Memory->isObject() && Nest.Declared.count(Memory->Base->Var);
+    const bool Local = Own.Where && Memory->isObject() && Nest.Declared.contains(Memory->Base->Var);
     Node Marked = *access(Result, Memory, Subscripts, Local ? Memory->Base->Var : nullptr);
     // It is a call that returns a value, so there is no address to take.
     Marked.Constant = Own.Lvalue != N;

@@ -96,7 +96,7 @@ void Walker::skip(const NodeRef &Statement) {
 }
 
 void Walker::bind(const VariableRef &Var, const NodeRef &Expression) {
-  const bool Reassigned = Here.Nest->Reassigned.count(Var) != 0;
+  const bool Reassigned = Here.Nest->Reassigned.contains(Var);
   const bool Tracked = Expression && (Var->Reference || !Var->Escapes) && !Var->Ty->Volatile &&
                        !(Reassigned && Here.Nest->HasLabels);
   std::optional<Location> Target;

@@ -49,6 +49,7 @@ class Reach {
 public:
   Reach(const FunctionDecl &Root, Callable &Result) : Result(Result) {
     Bodies.insert(&Root);
+    // NOLINTNEXTLINE(modernize-loop-convert): visiting a body adds more.
     for (std::size_t Next = 0; Next < Bodies.size(); ++Next) {
       const auto Visit = [this](const Stmt &Node) { visit(Node); };
       forEachNode(Bodies[Next]->getBody(), Visit);

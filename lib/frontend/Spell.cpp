@@ -94,7 +94,7 @@ Node Speller::copyAt(const NodeRef &N) const {
   return Made;
 }
 
-NodeRef Speller::finish(Node Made, Span Whole, std::vector<Slot> Slots) const {
+NodeRef Speller::finish(Node Made, Span Whole, const std::vector<Slot> &Slots) const {
   Spelling Spelled{{}, {}, Text.indentAt(Whole.Begin).str()};
   TextFacts Facts;
   unsigned Done = Whole.Begin;

@@ -112,7 +112,7 @@ NodeRef Speller::join(Node Block, const std::vector<Placed> &Parts, Span Whole) 
     if (Part.Node)
       Block.Children.push_back(Part.Node);
   }
-  return Complete ? finish(std::move(Block), Whole, std::move(Slots)) : make(std::move(Block));
+  return Complete ? finish(std::move(Block), Whole, Slots) : make(std::move(Block));
 }
 
 Speller::Placed Speller::placeStatement(const NodeRef &N, Span Whole, unsigned Level, bool IsRoot) {

@@ -37,7 +37,7 @@ private:
   std::optional<Span> extentOf(const ir::NodeRef &N, unsigned Level) const;
   std::optional<std::vector<Slot>> slotsOf(const ir::NodeRef &N, Span Whole, unsigned Level) const;
   ir::Node copyAt(const ir::NodeRef &N) const;
-  ir::NodeRef finish(ir::Node Made, Span Whole, std::vector<Slot> Slots) const;
+  ir::NodeRef finish(ir::Node Made, Span Whole, const std::vector<Slot> &Slots) const;
   ir::NodeRef spellNode(const ir::NodeRef &N, Span Whole, unsigned Level);
   ir::NodeRef spellRearranged(const ir::NodeRef &N, unsigned Level);
   ir::NodeRef spellMacro(const ir::NodeRef &N, Span Whole, unsigned Level);

@@ -25,9 +25,11 @@ constexpr int MaxSummaryNodes = 400;
 constexpr int MaxFoldedStatements = 64;
 
 bool fitsIn(const NodeRef &N, int &Budget) {
-  return !N || (--Budget >= 0 && llvm::all_of(N->Children, [&](const NodeRef &Child) {
-    return fitsIn(Child, Budget);
-  }));
+  if (!N)
+    return true;
+  --Budget;
+  return Budget >= 0 &&
+         llvm::all_of(N->Children, [&](const NodeRef &Child) { return fitsIn(Child, Budget); });
 }
 
 class Folder {

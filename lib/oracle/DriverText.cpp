@@ -35,7 +35,10 @@ char letterOf(const Shape &Number) {
 }
 
 const Shape &innermost(const Shape &Type) {
-  return Type.Is == Kind::Array ? innermost(Type.Parts[0]) : Type;
+  const auto *Inner = &Type;
+  while (Inner->Is == Kind::Array)
+    Inner = Inner->Parts.data();
+  return *Inner;
 }
 
 struct Place {

@@ -63,6 +63,7 @@ std::string withoutByteOrderMark(llvm::StringRef Text) {
 
 const Statement &unbraced(const Statement &Outer) {
   const bool Wraps = Outer.Is == Statement::Kind::Block && Outer.Children.size() == 1;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the tree outlives the result.
   return Wraps ? unbraced(Outer.Children[0]) : Outer;
 }
 

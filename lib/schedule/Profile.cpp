@@ -69,9 +69,10 @@ Motion motionOf(const Reference &Each, std::size_t Level) {
   Motion Result = Motion::Stays;
   for (const std::optional<Poly> &Subscript : Each.Subscripts) {
     const auto IsData = [&](const NodeRef &Leaf) {
-      return !Each.At.Nest->isInvariant(Leaf) && !Each.At.counters().count(loadedVariable(Leaf)) &&
+      return !Each.At.Nest->isInvariant(Leaf) &&
+             !Each.At.counters().contains(loadedVariable(Leaf)) &&
              llvm::any_of(footprintOf(Leaf).Read, [&](const VariableRef &Var) {
-               return Each.At.Nest->Declared.count(Var) && !Each.At.counters().count(Var);
+               return Each.At.Nest->Declared.contains(Var) && !Each.At.counters().contains(Var);
              });
     };
     if (!Subscript || Subscript->anyLeaf(IsData) || Result != Motion::Stays)
@@ -87,7 +88,7 @@ void addWork(const NodeRef &N, const Variables &Data, Profile &Hot) {
   if (!N || N->is(Kind::Access))
     return;
   const auto IsData = [&](const NodeRef &Part) {
-    return Part->is(Kind::Access) || (Part->Var && Data.count(Part->Var));
+    return Part->is(Kind::Access) || (Part->Var && Data.contains(Part->Var));
   };
   if (N->Ty && !find(N, IsData))
     return;
@@ -111,7 +112,7 @@ Variables dataIn(const NodeRef &Body) {
   forEach(Body, [&](const NodeRef &N) {
     if (N->is(Kind::Declare) &&
         (N->Var->Ty->is(TypeKind::Floating) || find(N->child(0), [&](const NodeRef &Part) {
-           return Part->is(Kind::Access) || (Part->Var && Data.count(Part->Var));
+           return Part->is(Kind::Access) || (Part->Var && Data.contains(Part->Var));
          })))
       Data.insert(N->Var);
   });

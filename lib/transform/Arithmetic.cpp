@@ -413,7 +413,8 @@ NodeRef Arithmetic::lowered(const NodeRef &Expression) {
     }
     const Poly Difference = read(N->child(0)) - read(N->child(1));
     // A counter outside its loop has no bounds that a sum could be shown to respect.
-    if (const VariableRef Var = loadedVariable(N->child(0)); Var && At.Nest->Reassigned.count(Var))
+    if (const VariableRef Var = loadedVariable(N->child(0));
+        Var && At.Nest->Reassigned.contains(Var))
       return compare(N->Operator, Poly::of(Var), At.simplified(read(N->child(1))));
     if (N->Operator == Op::Equal)
       return test(isZero(Difference));

@@ -63,7 +63,7 @@ private:
 
   bool isKnownBefore(const Poly &P) const {
     return !P.anyLeaf([&](const NodeRef &Leaf) {
-      return !(Leaf->is(Kind::Load) && Inside.counters().count(loadedVariable(Leaf))) &&
+      return !(Leaf->is(Kind::Load) && Inside.counters().contains(loadedVariable(Leaf))) &&
              !Inside.Nest->conditionsToEvaluate(Leaf);
     });
   }
@@ -325,7 +325,7 @@ private:
     const VariableRef &Var = Declaration->Var;
     const auto Value = constantValue(foldDecided(Declaration->child(0)));
     if (Value && (*Value == 0 || *Value == 1) && Var->Ty->isIntegral() && !Var->Escapes &&
-        !Inside.Nest->Reassigned.count(Var) && isLogicalOrComparison(Declaration->child(0)))
+        !Inside.Nest->Reassigned.contains(Var) && isLogicalOrComparison(Declaration->child(0)))
       Flags[Var] = *Value == 1;
   }
 

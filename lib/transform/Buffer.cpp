@@ -27,7 +27,9 @@ NodeRef zeroOf(const TypeRef &Ty) {
   return make({.Is = Kind::InitList, .Ty = Ty, .Children = {zeroOf(Ty->Element)}});
 }
 
-const Type &scalarOf(const Type &Ty) { return Ty.is(TypeKind::Array) ? scalarOf(*Ty.Element) : Ty; }
+bool holdsNumbers(const Type &Ty) {
+  return Ty.is(TypeKind::Array) ? holdsNumbers(*Ty.Element) : Ty.isArithmetic();
+}
 
 } // namespace
 
@@ -81,7 +83,7 @@ NodeRef withBuffersFirst(const NodeRef &Code, bool Aligned) {
   for (const VariableRef &Var : Buffers) {
     Bytes += Var->Ty->Size;
     Type Own = *Var->Ty;
-    if (Aligned && scalarOf(Own).isArithmetic())
+    if (Aligned && holdsNumbers(Own))
       Own.Prefix = "__attribute__((aligned(64))) " + Own.Prefix;
     const VariableRef Placed = newVariable(Var->Name, std::make_shared<const Type>(std::move(Own)));
     Statements.push_back(declare(Placed, zeroOf(Var->Ty)));

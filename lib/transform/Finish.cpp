@@ -68,6 +68,8 @@ NodeRef withOwnStorage(const NodeRef &Code, std::vector<std::string> &Alive) {
 
 } // namespace
 
+void Nest::wrapReductions() { Tree = withWrappingReductions(Tree, Facts); }
+
 NodeRef Nest::withFallback(const NodeRef &Test, const NodeRef &Fast) const {
   const bool Braced = Requires.empty();
   Node Choice = *ifThen(Test, Fast, ResumeAt ? nullptr : Braced ? block({Original}) : Original);
@@ -88,8 +90,7 @@ Nest::Finished Nest::finish(llvm::function_ref<NodeRef(const NodeRef &)> Afterwa
 
   Nodes Statements = Prologue;
   std::vector<std::string> Alive;
-  llvm::append_range(Statements,
-                     withOwnStorage(withWrappingReductions(Tree, Facts), Alive)->Children);
+  llvm::append_range(Statements, withOwnStorage(Tree, Alive)->Children);
   llvm::append_range(Statements, Epilogue);
   NodeRef Fast = foldDecided(lowerExact(block(Statements), Guard));
   Fast = dropUnusedLocals(Fast, Written);

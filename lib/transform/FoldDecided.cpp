@@ -140,7 +140,8 @@ Nodes reachable(Nodes Statements) {
   auto Dead = llvm::find_if(Statements, alwaysJumps);
   if (Dead == Statements.end())
     return Statements;
-  if (++Dead != Statements.end() && (*Dead)->Trailing)
+  ++Dead;
+  if (Dead != Statements.end() && (*Dead)->Trailing)
     ++Dead;
   if (std::none_of(Dead, Statements.end(), mustStay))
     Statements.erase(Dead, Statements.end());

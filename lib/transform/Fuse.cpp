@@ -24,7 +24,9 @@ void fuse(Nest &Whole, const Target &First) {
   const Nodes Siblings = Whole.at(Parent)->Children;
   Path Position = First.Position;
   Nodes Comments;
-  while (++Position.back() < Siblings.size() && Siblings[Position.back()]->is(Kind::Trivia))
+  for (++Position.back();
+       Position.back() < Siblings.size() && Siblings[Position.back()]->is(Kind::Trivia);
+       ++Position.back())
     Comments.push_back(Siblings[Position.back()]);
   if (Position.back() == Siblings.size() || !Siblings[Position.back()]->is(Kind::Loop))
     refuse(Reason::Shape, First.Loop,

@@ -121,7 +121,7 @@ NodeRef rewriteLoop(NodeRef Loop, const Counting &Form, const Site &Before) {
         Var->Ty->is(TypeKind::Pointer) || (Var->Ty->is(TypeKind::Integer) && Var->Ty->bits() >= 32);
     Induction Candidate(Var, Before);
     const Nodes Body = statementsOf(Loop->body());
-    if (!Steps || Var->Escapes || Code.Declared.count(Var) || !Candidate.rewrite(Body, 0) ||
+    if (!Steps || Var->Escapes || Code.Declared.contains(Var) || !Candidate.rewrite(Body, 0) ||
         (!Candidate.IsRead && Var->Ty->isIntegral()))
       continue;
     const Poly PerTrip = Candidate.Advance;
@@ -133,7 +133,7 @@ NodeRef rewriteLoop(NodeRef Loop, const Counting &Form, const Site &Before) {
   if (!Form.DeclaresCounter && !obstacleToRename(Loop, Values.Counter)) {
     Variable Own = *Values.Counter;
     // A counter that is declared in the nest may lose its declaration, so it lends nothing.
-    Own.Generated |= Before.Nest->Declared.count(Values.Counter) != 0;
+    Own.Generated |= Before.Nest->Declared.contains(Values.Counter);
     Own.Borrowed = !Own.Generated;
     Own.MayBeUninitialized = false;
     const auto StandIn = std::make_shared<const Variable>(std::move(Own));

@@ -44,7 +44,7 @@ NodeRef withSnapshots(const NodeRef &Body) {
   for (const VariableRef &Var : reassignedIn(Body)) {
     const auto Inner = llvm::find_if(Statements, holdsLoop);
     const NodeRef Rest = block({Inner, Statements.end()});
-    if (Own.count(Var) || Var->Escapes || !Var->Ty->isScalar() || !mentions(Rest, Var) ||
+    if (Own.contains(Var) || Var->Escapes || !Var->Ty->isScalar() || !mentions(Rest, Var) ||
         obstacleToValue(Rest, Var))
       continue;
     const VariableRef Seen = newVariable(Var->Name, withConst(Var->Ty, true));
@@ -155,7 +155,7 @@ private:
       }
     };
     if (N->is(Kind::Declare)) {
-      if (!isShared(N->child(0), At) || At.Nest->Reassigned.count(N->Var) ||
+      if (!isShared(N->child(0), At) || At.Nest->Reassigned.contains(N->Var) ||
           (N->Var->Escapes && !N->Var->Reference))
         Varying.insert(N->Var);
     } else if (N->is(Kind::Loop)) {
@@ -202,7 +202,8 @@ public:
       } else if (Shared.Fused.contains(Position)) {
         Flush();
         Statements.push_back(fuseBlocks(N, Position, Copies, At));
-      } else if (N->is(Kind::Trivia) || (N->is(Kind::Declare) && !Shared.Varying.count(N->Var))) {
+      } else if (N->is(Kind::Trivia) ||
+                 (N->is(Kind::Declare) && !Shared.Varying.contains(N->Var))) {
         Segment.front().push_back(N);
       } else {
         for (auto [Copy, With] : llvm::enumerate(Copies)) {
@@ -335,18 +336,24 @@ void jam(Nest &Whole, const Target &Given, unsigned Factor) {
     Copies[Copy].Renames[Counter] = newVariable(numbered(Counter->Name, Copy), Counter->Ty);
     Statements.push_back(declare(Copies[Copy].Renames[Counter], Value));
   }
-  const auto [Groups, Rest] = inGroups(Loop.Values, Factor, Loop.Before);
+  auto [Groups, Rest] = inGroups(Loop.Values, Factor, Loop.Before);
+  const bool RestFirst = Whole.Ctx->Given.RemainderFirst && !isEmpty(Rest, Loop.Before);
+  if (RestFirst) {
+    const Poly Start = Groups.First + Loop.Before.simplified(Loop.Values.exit()) - Groups.Limit;
+    Rest = Rest.between(Groups.First, Start);
+    Groups = Groups.between(Start, Loop.Values.Limit);
+  }
   llvm::append_range(Statements, Copier(Shared)
                                      .inStep(Loop.Loop->body(), {BodyIndex}, Copies,
                                              inside(Loop.Loop, Groups, Loop.Before))
                                      ->Children);
   const LoopInfo &Info = *Loop.Loop->Loop;
   Whole.Promotes = true;
-  Whole.replace(Loop.Position, sequence({loopOver(Groups, block(Statements), Info),
-                                         isEmpty(Rest, Loop.Before)
-                                             ? nullptr
-                                             : loopOver(Rest, Given.Loop->body(),
-                                                        withRole(Info, Piece::Remainder))}));
+  Nodes Loops = {loopOver(Groups, block(Statements), Info)};
+  if (!isEmpty(Rest, Loop.Before))
+    Loops.insert(RestFirst ? Loops.begin() : Loops.end(),
+                 loopOver(Rest, Given.Loop->body(), withRole(Info, Piece::Remainder)));
+  Whole.replace(Loop.Position, sequence(std::move(Loops)));
 }
 
 } // namespace loopwright::transform

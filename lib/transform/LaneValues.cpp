@@ -104,7 +104,7 @@ NodeRef LaneValues::inLane(const NodeRef &Code, unsigned Lane) const {
 void LaneValues::checkHarmless(const NodeRef &Expression) const {
   if (!Speculates || At->Nest->conditionsToEvaluate(Expression) == std::vector<Poly>())
     return;
-  const NodeRef N = Expression;
+  const NodeRef &N = Expression;
   if (N->is(Kind::Access) && !localOf(N)) {
     if (!IsReadable(N))
       throw NotForAllLanes();
@@ -401,7 +401,8 @@ NodeRef LaneValues::counterMask(const NodeRef &N) {
   const Wide PerLane = Slope ? Slope->constant().value_or(0) * Loop.Step : 0;
   if ((PerLane != 1 && PerLane != -1) ||
       Test->Difference.Is.with(Loop.Counter, 0).anyLeaf([&](const NodeRef &Leaf) {
-        return !At->counters().count(loadedVariable(Leaf)) && !At->Nest->conditionsToEvaluate(Leaf);
+        return !At->counters().contains(loadedVariable(Leaf)) &&
+               !At->Nest->conditionsToEvaluate(Leaf);
       }) ||
       !llvm::all_of(Test->Difference.Needs, [&](const Poly &Need) { return At->implies(Need); }))
     return nullptr;

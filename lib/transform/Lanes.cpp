@@ -136,7 +136,7 @@ NodeRef withPartials(const Target &Loop, Nest &Whole, std::vector<Partial> &Foun
   const Variables Own = footprintOf(Body).Declared;
   for (const VariableRef &Var : reassignedIn(Body)) {
     const bool Integer = Var->Ty->is(TypeKind::Integer) && Var->Ty->bits() >= 32;
-    if (Own.count(Var) || Var->Escapes ||
+    if (Own.contains(Var) || Var->Escapes ||
         !(Integer || (Var->Ty->is(TypeKind::Floating) && Whole.Ctx->Given.Reassociate)))
       continue;
     const TypeRef Ty =
@@ -182,7 +182,7 @@ void Lanes::spreadFrom(const VariableRef &Var) {
 
 bool Lanes::varies(const NodeRef &Code) const {
   return find(Code, [&](const NodeRef &N) {
-           if (N->Var && Varying.count(N->Var))
+           if (N->Var && Varying.contains(N->Var))
              return true;
            return N->Spelled && llvm::any_of(Varying, [&](const VariableRef &Var) {
                     return !Var->Generated && llvm::is_contained(N->Spelled->Mentions, Var->Name);
@@ -217,13 +217,13 @@ bool Lanes::spread(const NodeRef &Statement, bool Diverged) {
   const Footprint Own = footprintOf(Statement);
   const bool Differs = varies(Statement) || (Diverged && !Declares) || !Own.Stores.empty() ||
                        llvm::any_of(reassignedIn(Statement),
-                                    [&](const VariableRef &Var) { return !Locals.count(Var); });
+                                    [&](const VariableRef &Var) { return !Locals.contains(Var); });
   if (!Differs)
     return false;
   if (Declares)
     Grew |= Varying.insert(Statement->Var);
   for (const VariableRef &Var : reassignedIn(Statement))
-    if (Locals.count(Var) && !Own.Declared.count(Var))
+    if (Locals.contains(Var) && !Own.Declared.contains(Var))
       Grew |= Varying.insert(Var);
   return Grew;
 }

@@ -26,7 +26,7 @@ public:
   explicit Lanes(const Target &Loop);
 
   bool varies(const ir::NodeRef &Code) const;
-  bool isLocal(const ir::VariableRef &Var) const { return Locals.count(Var) != 0; }
+  bool isLocal(const ir::VariableRef &Var) const { return Locals.contains(Var); }
   /// Gives the variable lanes, and all that is computed from it.
   void spreadFrom(const ir::VariableRef &Var);
   /// Whether the lanes can run this statement's parts in step: a block, an `if`, or a loop whose

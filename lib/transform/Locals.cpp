@@ -44,7 +44,7 @@ Definitions stableLocals(const NodeRef &Code, const NodeRef &WholeTree, const Pr
   Variables Counters;
   forEach(WholeTree, [&](const NodeRef &N) {
     const auto Form = N->is(Kind::Loop) ? headerOf(N) : std::nullopt;
-    if (Form && Form->DeclaresCounter && !reassignedIn(N->body()).count(Form->Counter))
+    if (Form && Form->DeclaresCounter && !reassignedIn(N->body()).contains(Form->Counter))
       Counters.insert(Form->Counter);
   });
   Definitions Found;
@@ -53,8 +53,9 @@ Definitions stableLocals(const NodeRef &Code, const NodeRef &WholeTree, const Pr
     if (!N->is(Kind::Declare))
       return;
     const bool Names = N->Var->Reference || (N->Var->Ty->isScalar() && !N->Var->Escapes);
-    const bool Stable = Names && N->child(0) && !N->Does.any() && !Nest.Reassigned.count(N->Var) &&
-                        !N->child(0)->is(Kind::InitList) && Nest.isSteady(N->child(0), Counters) &&
+    const bool Stable = Names && N->child(0) && !N->Does.any() &&
+                        !Nest.Reassigned.contains(N->Var) && !N->child(0)->is(Kind::InitList) &&
+                        Nest.isSteady(N->child(0), Counters) &&
                         (!N->Var->Reference || !bare(N->child(0))->is(Kind::Load));
     // The pieces of a split loop may each give one local another definition.
     if (!Stable || !sameMeaning(Found.try_emplace(N->Var, N->child(0)).first->second, N->child(0)))

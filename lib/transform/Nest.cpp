@@ -19,6 +19,18 @@ namespace {
 
 constexpr unsigned MaxDepth = 12;
 
+/// The canonical form has computed trip counts from loads that it only took to be stable.
+void checkStableLeaves(const NodeRef &Code, const Premises &Facts, bool InExact = false) {
+  const NodeRef Object = objectReadBy(Code);
+  if (InExact && Object && isInMemory(Object) && !Facts.Stable.contains(Object))
+    refuse(Reason::NotCounted, Object, "the nest may change this, which a loop counts with");
+  if (InExact && Code->is(Kind::Call) && Code->Callee->Summary)
+    checkStableLeaves(inlined(Code), Facts, true);
+  for (const NodeRef &Child : Code->Children)
+    if (Child)
+      checkStableLeaves(Child, Facts, InExact || (Code->Ty && Code->Ty->is(TypeKind::Exact)));
+}
+
 NodeRef startingAt(const NodeRef &Loop, const Header &Form, const NodeRef &Start) {
   return withChild(Loop, 0,
                    Form.DeclaresCounter ? declare(Form.Counter, Start)
@@ -72,7 +84,9 @@ Nest::Nest(const NodeRef &Loops, Context &Ctx, Depth How)
   const Distinctions Given{Ctx.Given.AllDistinct, Ctx.Given.Distinct, Ctx.Limits.AllowGuards};
   Facts.Stable.clear();
   Facts.Varying.clear();
+  const NodeRef Canonical = sequence({Tree, sequence(Epilogue)});
   Tree = survey(Tree, How, Given, Facts);
+  checkStableLeaves(Canonical, Facts);
   if (Original->is(Kind::Loop))
     if (const auto Values = rangeOf(Tree->child(0), entry()))
       Runs = Values->runs();
@@ -151,11 +165,11 @@ void Nest::leaveLastIteration() {
 void Nest::prepareReordering() {
   const unsigned LastLoop = statementsOf(Written).back()->Loop->Id;
   const auto IsTemporary = [&](const VariableRef &Var) {
-    return !Var->Escapes && Var->Ty->isScalar() && !Facts.Declared.count(Var) &&
+    return !Var->Escapes && Var->Ty->isScalar() && !Facts.Declared.contains(Var) &&
            !readsFirst(Tree, Var) && !obstacleToRename(Tree, Var);
   };
   const auto IsLive = [&](const VariableRef &Var) {
-    return !footprintOf(block(Preamble)).Declared.count(Var) &&
+    return !footprintOf(block(Preamble)).Declared.contains(Var) &&
            Ctx->Around.isReadAfter(Var, LastLoop);
   };
   const auto Root = Original->is(Kind::Loop) ? headerOf(Original) : std::nullopt;
@@ -184,7 +198,7 @@ void Nest::prepareReordering() {
   }
   Tree = block(Statements);
   for (const VariableRef &Var : Changed)
-    if (!Inner.count(Var) && IsTemporary(Var) && (LeftToOriginal.count(Var) || !IsLive(Var)))
+    if (!Inner.contains(Var) && IsTemporary(Var) && (LeftToOriginal.contains(Var) || !IsLive(Var)))
       Tree = privatized(Tree, Var);
   Tree = withNarrowLocals(Tree);
 }

@@ -47,6 +47,9 @@ public:
   /// A constant for an expression that the user wants evaluated before the nest.
   ir::VariableRef evaluatedOnce(const ir::NodeRef &Expression);
 
+  /// Signed reductions that run in a new order are computed in the unsigned type from here on.
+  void wrapReductions();
+
   struct Finished {
     ir::NodeRef Statement;
     /// The text of the run-time check; empty if there is none.

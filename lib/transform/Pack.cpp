@@ -112,8 +112,13 @@ public:
     for (std::size_t Own = Part.Level; Own < Loops.size(); ++Own)
       if (!follows(Own))
         Fill = Whole.ifRuns(Loops[Own], Loop.Before, Fill);
-    const NodeRef Reading =
-        replace(Loop.Loop, [&](const NodeRef &N) { return N == Read.Lvalue ? Element : nullptr; });
+    // Other pieces of a loop share the node, and read other elements with it.
+    const llvm::ArrayRef<unsigned> Innermost =
+        llvm::ArrayRef(Read.Loops.back()).drop_front(Loop.Position.size());
+    const NodeRef Reading = replacedAt(Loop.Loop, Innermost,
+                                       replace(nodeAt(Loop.Loop, Innermost), [&](const NodeRef &N) {
+                                         return N == Read.Lvalue ? Element : nullptr;
+                                       }));
     Whole.replace(Loop.Position, sequence({Copy.declaration(), Fill, Reading}));
   }
 
@@ -148,7 +153,7 @@ private:
     const Variables Inner = footprintOf(Loop.Loop).Declared;
     if (llvm::any_of(footprintOf(Text).Read,
                      [&](const VariableRef &Var) {
-                       return Inner.count(Var) && !Read.At.counters().count(Var);
+                       return Inner.contains(Var) && !Read.At.counters().contains(Var);
                      }) ||
         !Whole.Facts.isSteady(Text, Read.At.counters()))
       return false;

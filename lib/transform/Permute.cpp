@@ -110,7 +110,7 @@ private:
     const Range &Values = Inner.Values;
     const Variables Counters = Inner.inside().counters();
     const auto Unmovable = [&](const NodeRef &Leaf) {
-      return !(Leaf->is(Kind::Load) && Counters.count(loadedVariable(Leaf))) &&
+      return !(Leaf->is(Kind::Load) && Counters.contains(loadedVariable(Leaf))) &&
              !Whole.Facts.conditionsToEvaluate(Leaf);
     };
     std::vector<Poly> Conditions;

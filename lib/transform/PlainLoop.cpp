@@ -122,14 +122,14 @@ void PlainLoop::prepare(NodeRef Statement) {
   Before.push_back(std::move(Statement));
 }
 
-NodeRef PlainLoop::piece(Piece Role, NodeRef Test, NodeRef Step, NodeRef Trips) const {
+NodeRef PlainLoop::piece(Piece Role, NodeRef Test, NodeRef Step, const NodeRef &Trips) const {
   const LoopForm Form = Test && !Step ? LoopForm::While : LoopForm::For;
   return loop(nullptr, std::move(Test), std::move(Step), single(Trips), infoFor(*this, Role, Form));
 }
 
-NodeRef PlainLoop::rest(Piece Role, NodeRef Trips) const {
+NodeRef PlainLoop::rest(Piece Role, const NodeRef &Trips) const {
   if (TestsFirst)
-    return piece(Role, Condition, Increment, std::move(Trips));
+    return piece(Role, Condition, Increment, Trips);
   return loop(nullptr, Condition, nullptr, single(Trips), infoFor(*this, Role, LoopForm::Do));
 }
 

@@ -33,9 +33,10 @@ struct PlainLoop {
   /// Adds a statement between the init and the loop.
   void prepare(ir::NodeRef Statement);
   /// A loop that tests first and has no init. Only a Main piece keeps the pragmas.
-  ir::NodeRef piece(ir::Piece Role, ir::NodeRef Test, ir::NodeRef Step, ir::NodeRef Trips) const;
+  ir::NodeRef piece(ir::Piece Role, ir::NodeRef Test, ir::NodeRef Step,
+                    const ir::NodeRef &Trips) const;
   /// A piece with the loop's own header, which may be that of a `do`.
-  ir::NodeRef rest(ir::Piece Role, ir::NodeRef Trips) const;
+  ir::NodeRef rest(ir::Piece Role, const ir::NodeRef &Trips) const;
   /// The statement that replaces the loop: what runs once, and then these statements.
   ir::NodeRef assemble(ir::Nodes Pieces) const;
 };

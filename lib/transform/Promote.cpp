@@ -73,7 +73,7 @@ private:
   bool staysInPlace(const Reference &Each) const {
     const auto Moves = [&](const NodeRef &Leaf) {
       return isUnknown(Leaf) || llvm::any_of(footprintOf(Leaf).Read, [&](const VariableRef &Var) {
-               return Inner.count(Var);
+               return Inner.contains(Var);
              });
     };
     return Each.Lvalue->is(Kind::Access) && Each.Lvalue->Accessed->Tangled.empty() &&
@@ -151,7 +151,7 @@ private:
       return std::nullopt;
     }
     if (llvm::any_of(footprintOf(Element).Read,
-                     [&](const VariableRef &Var) { return Inner.count(Var); }) ||
+                     [&](const VariableRef &Var) { return Inner.contains(Var); }) ||
         !Whole.Facts.isSteady(Element, Outside.counters()))
       return std::nullopt;
 

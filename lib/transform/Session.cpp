@@ -38,11 +38,13 @@ public:
     for (std::size_t Index = 0; Index < Steps.size(); ++Index)
       blaming(Index, [&] { change(*Whole, Index); });
     blaming(lastStepOf(Engine::Ranges), [&] {
+      Whole->wrapReductions();
       if (Whole->Promotes) {
         slideWindows(*Whole);
         promote(*Whole);
       }
       finishVectors(*Whole);
+      Whole->wrapReductions();
       const auto [Statement, Guard] =
           Whole->finish([&](const NodeRef &Fast) { return inOrder(Afterwards(Fast)); });
       Result.Statement = Statement;

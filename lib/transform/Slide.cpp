@@ -101,7 +101,7 @@ private:
       return false;
     const NodeRef Statement = Loop->body()->child(Each.Position[1]);
     const auto IsOther = [&](const NodeRef &Leaf) {
-      return !Each.At.counters().count(loadedVariable(Leaf)) && !Whole.Facts.isInvariant(Leaf);
+      return !Each.At.counters().contains(loadedVariable(Leaf)) && !Whole.Facts.isInvariant(Leaf);
     };
     return Each.At.isUnconditional() && Each.Lvalue->Accessed->Tangled.empty() &&
            Each.Lvalue->Ty->isArithmetic() &&

@@ -114,8 +114,8 @@ NodeRef asCountdown(const NodeRef &Loop) {
   const NodeRef Seen = cast(Var->Ty, binary(Op::Sub, read(Var), literal(1)));
   const NodeRef Counted = loop(Loop->init(), binary(Test->Operator, read(Var), Test->Right), Step,
                                substitute(Loop->body(), {.Values = {{Var, Seen}}}), Info);
-  return footprintOf(Loop->init()).Declared.count(Var) ? Counted
-                                                       : sequence({Counted, evaluate(Step)});
+  return footprintOf(Loop->init()).Declared.contains(Var) ? Counted
+                                                          : sequence({Counted, evaluate(Step)});
 }
 
 NodeRef structuredLoop(const NodeRef &Loop) {

@@ -74,7 +74,7 @@ private:
     const Poly Holds = Wanted ? Test->Difference.Is : -Test->Difference.Is - 1;
     const auto Slope = Holds.coefficientOf(Inside.Loops.back().Counter);
     const bool KnownBefore = !Holds.anyLeaf([&](const NodeRef &Leaf) {
-      return !(Leaf->is(Kind::Load) && Inside.counters().count(loadedVariable(Leaf))) &&
+      return !(Leaf->is(Kind::Load) && Inside.counters().contains(loadedVariable(Leaf))) &&
              !At.Nest->conditionsToEvaluate(Leaf);
     });
     if (!Slope || Slope->constant().value_or(0) == 0 || !KnownBefore ||

@@ -181,10 +181,9 @@ private:
     if (N->is(Kind::Load) && namedVariable(N->child(0)) == Moves.Var)
       return All;
     NodeRef Inner;
-    if (N->is(Kind::Cast) && N->Ty->is(TypeKind::Integer) && N->child(0)->Ty->isIntegral())
-      Inner = N->child(0);
-    else if ((N->is(Kind::Binary, Op::Add) || N->is(Kind::Binary, Op::Sub)) &&
-             N->child(1)->Ty->isIntegral() && isInvariant(N->child(1)))
+    if ((N->is(Kind::Cast) && N->Ty->is(TypeKind::Integer) && N->child(0)->Ty->isIntegral()) ||
+        ((N->is(Kind::Binary, Op::Add) || N->is(Kind::Binary, Op::Sub)) &&
+         N->child(1)->Ty->isIntegral() && isInvariant(N->child(1))))
       Inner = N->child(0);
     else if (N->is(Kind::Binary, Op::Add) && N->child(0)->Ty->isIntegral() &&
              isInvariant(N->child(0)))

@@ -72,8 +72,10 @@ std::set<Path> checkLanes(const Dependences &Order, const Target &Loop, Wide Lan
       const Path Unit = Plan.unitOf(A.Position);
       const bool Small =
           A.Loops.size() < Deepest || A.Reduces != Op::None || !A.Lvalue->is(Kind::Access);
-      if (Small && Unit == Plan.unitOf(B.Position) && Order.conflict(A, B, Reversed(A, B)))
-        Sequential.insert(Unit);
+      const bool Commute = A.Reduces != Op::None && A.Reduces == B.Reduces;
+      if ((Commute || (Small && Unit == Plan.unitOf(B.Position))) &&
+          Order.conflict(A, B, Reversed(A, B)))
+        Sequential.merge(std::set<Path>{Unit, Plan.unitOf(B.Position)});
     }
   // Sums that commute are still updated lane by lane, so that no lane's term is lost.
   Order.preserve(Reversed, "vectorising " + Loop.quotedName());
@@ -249,7 +251,7 @@ void vectorize(Nest &Whole, const Target &Loop, int Lanes) {
 std::optional<Poly> pivotOf(const Target &Loop, const Dependences &Order) {
   const Variables Outer = Loop.Before.counters();
   const auto IsUnavailable = [&](const NodeRef &Leaf) {
-    return !Outer.count(loadedVariable(Leaf)) && !Loop.Before.Nest->conditionsToEvaluate(Leaf);
+    return !Outer.contains(loadedVariable(Leaf)) && !Loop.Before.Nest->conditionsToEvaluate(Leaf);
   };
   for (const Reference &Write : Order.references())
     for (const Reference &Read : Order.references()) {

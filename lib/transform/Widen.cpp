@@ -86,7 +86,7 @@ private:
   static bool dependsOn(const Reference &Element, const VariableRef &Counter) {
     return llvm::any_of(Element.Subscripts, [&](const std::optional<Poly> &Subscript) {
       return !Subscript || Subscript->anyLeaf([&](const NodeRef &Leaf) {
-        return mentions(Leaf, Counter) || (!Element.At.counters().count(loadedVariable(Leaf)) &&
+        return mentions(Leaf, Counter) || (!Element.At.counters().contains(loadedVariable(Leaf)) &&
                                            !Element.At.Nest->isInvariant(Leaf));
       });
     });
@@ -125,7 +125,9 @@ private:
         return Result;
     }
     const Site Before = Walk.Here;
-    const NodeRef Result = statement(N, Before, Walk.Position, InOrder);
+    NodeRef Result = statement(N, Before, Walk.Position, InOrder);
+    if (!Result)
+      refuse(Reason::Shape, N, "this statement has no form for lanes");
     if (N->is(Kind::Declare) || N->is(Kind::Evaluate)) {
       Walk.descend(N);
     } else {
@@ -266,7 +268,7 @@ private:
             assign(Part.inLane(Lvalue, Lane), load(subscript(Value->child(0), literal(Lane)))));
       });
     }
-    if (Masks[Index] && !UnderMask.count(wholeVariable(Lvalue)))
+    if (Masks[Index] && !UnderMask.contains(wholeVariable(Lvalue)))
       Value = Request.Types.select(Masks[Index], Value, load(Place));
     const bool Compound = Value->is(Kind::Binary) && Value->child(0)->is(Kind::Load) &&
                           Top->Operator == Value->Operator &&
@@ -305,7 +307,7 @@ private:
     if (Declares && Masked) {
       UnderMask.insert(N->Var);
       // A value that all lanes share stays a scalar, if computing it is harmless.
-      if (!Plan.Varying.count(N->Var) && N->child(0) &&
+      if (!Plan.Varying.contains(N->Var) && N->child(0) &&
           !forEachVector(At, Where, [&](LaneValues &Part, std::size_t) {
             Part.checkHarmless(N->child(0));
             return nullptr;

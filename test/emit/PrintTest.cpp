@@ -209,7 +209,7 @@ private:
     }
   }
 
-  std::mt19937 Random{1};
+  std::mt19937 Random{1}; // NOLINT(bugprone-random-generator-seed): the test must repeat.
   std::vector<TypeRef> Types;
   std::vector<VariableRef> Variables;
   Nodes Declarations;

@@ -95,9 +95,11 @@ Value Generator::access(Choices From, bool Write) {
   }
   std::vector<Dimension> At;
   unsigned Bits = 0;
-  for (const Loop &Next : Along)
-    if ((Bits += Next.Over.Bits) <= 17)
+  for (const Loop &Next : Along) {
+    Bits += Next.Over.Bits;
+    if (Bits <= 17)
       At.push_back(dimension(From.part(), Next, Write));
+  }
 
   const bool Depends = From.percent(Wild ? 60 : 15);
   const auto Fits = [&](const Array &Old) {

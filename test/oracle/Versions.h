@@ -38,7 +38,7 @@ inline std::string judged(const Request &What) {
   return std::to_string(exitStatus(Found.Is)) + ": " + Found.Message;
 }
 
-template <typename... Texts> auto says(int Status, Texts... Parts) {
+template <typename... Texts> auto says(int Status, const Texts &...Parts) {
   return testing::AllOf(testing::StartsWith(std::to_string(Status) + ": "),
                         testing::HasSubstr(Parts)...);
 }

@@ -30,9 +30,9 @@ static void product_of_rows(float **c, float **a, float **b, int n) {
 static void row_pointers(float *y, const float *a, const float *x, int n) {
   float *rows[3][16];
   for (int i = 0; i < n; i++) {
-    rows[0][i] = y + (a == y ? n - 1 - i : i) * n;
+    rows[0][i] = y + (n % 2 ? n - 1 - i : i) * n;
     rows[1][i] = (float *)a + i * n;
-    rows[2][i] = (float *)x + (x == y ? i / 2 : i) * n;
+    rows[2][i] = (float *)x + (n % 3 ? i : i / 2) * n;
   }
   product_of_rows(rows[0], rows[1], rows[2], n);
 }

@@ -5,13 +5,15 @@
 
 using Rows = std::vector<std::vector<double>>;
 
-struct Grid {
+class Grid {
+public:
   Grid(double *data, int side) : data_(data), side_(side) {}
   int side() const { return side_; }
   double &operator()(int r, int c) const { return data_[r * side_ + c]; }
   double *operator[](int r) const { return data_ + r * side_; }
   double &at(int r, int c) const { return (*this)(r, c); }
 
+private:
   double *data_;
   int side_;
 };

@@ -9,7 +9,7 @@ float refused(const int *where, int n) {
   for (int i = 1; i < n; i++)
     for (int j = 0; j < 63; j++)
       a[i][j] = a[i - 1][j + 1] / 2;
-#pragma loopwright tile(8, 8) /* expect: refused dependence | tiling | skew */
+#pragma loopwright tile(8, 8) /* expect: refused dependence | tiling | distance (1, -1); | skew */
   for (int i = 1; i < n; i++)
     for (int j = 0; j < 63; j++)
       a[i][j] = a[i - 1][j + 1] / 2;

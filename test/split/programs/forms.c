@@ -52,7 +52,8 @@ static void through_bools(const int *x, int *y, int n, int k) {
   for (int i = 0; i < n; i++) {
     const bool first = i == 0;
     bool last = i == n - 1;
-    y[i] = !(first || last) ? x[i - 1] + x[i + 1] : k;
+    bool edge = first || last;
+    y[i] = !edge ? x[i - 1] + x[i + 1] : k;
   }
 }
 
