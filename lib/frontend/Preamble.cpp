@@ -86,9 +86,10 @@ private:
 
   std::optional<Span> wrapperEndingAt(const RawToken &Last) const {
     const auto &Pragmas = All.seen().PragmasAt;
-    auto Nearest = Pragmas.upper_bound(Text.location(Last.Begin));
-    if (!Last.isCode() || Nearest == Pragmas.begin() || (--Nearest)->first < Text.location(0))
+    const auto Next = Pragmas.upper_bound(Text.location(Last.Begin));
+    if (!Last.isCode() || Next == Pragmas.begin() || std::prev(Next)->first < Text.location(0))
       return std::nullopt;
+    const auto Nearest = std::prev(Next);
     const Span Written = All.spanOf(Text, Nearest->first);
     return Written.End == Last.End ? std::optional(Written) : std::nullopt;
   }

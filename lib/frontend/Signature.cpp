@@ -338,7 +338,7 @@ Unit read(const std::string &Text, const std::string &Path, const std::vector<st
   const auto Manager = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), Files);
 
   std::vector<std::string> Command = {"clang", "-fsyntax-only", "-w", "-fno-caret-diagnostics",
-                                      "-resource-dir=" LOOPWRIGHT_RESOURCE_DIR};
+                                      std::string("-resource-dir=") + LOOPWRIGHT_RESOURCE_DIR};
   llvm::append_range(Command, Flags);
   Command.push_back(Path);
   Unit Result;

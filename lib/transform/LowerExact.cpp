@@ -21,6 +21,10 @@ bool isExact(const NodeRef &N) { return N && N->Ty && N->Ty->is(TypeKind::Exact)
 
 bool startsExact(const NodeRef &N) { return !N->Children.empty() && isExact(N->child(0)); }
 
+bool isPlain(const Poly::Terms::value_type &Term) {
+  return llvm::all_of(Term.first, [](const AtomRef &Factor) { return Factor->Leaf != nullptr; });
+}
+
 class Lowering {
 public:
   explicit Lowering(Conditions &Guard) : Guard(Guard) {}
@@ -38,8 +42,13 @@ public:
       // What is known of the variable is clearer in its exact form than in C.
       const Value Exact = residueOf(N->child(0), Walk.Here);
       NodeRef Result = Walk.descend(N);
-      if (Walk.Here.Integers.contains(N->Var) && !Exact.Is.anyLeaf(isUnknown))
+      if (Walk.Here.Integers.erase(N->Var) == 0 || Exact.Is.anyLeaf(isUnknown))
+        return Result;
+      // A long value is not written out again where the variable is used.
+      if (Guard.Known.Reassigned.contains(N->Var) || llvm::all_of(Exact.Is.terms(), isPlain))
         Walk.Here.Integers[N->Var] = Exact;
+      else
+        Walk.Here.Tests = Walk.Here.Tests && isZero(Poly::of(N->Var) - Exact.Is);
       return Result;
     }
     const std::size_t InScope = Locals.InScope.size();
