@@ -57,7 +57,11 @@ public:
                           return Child->is(Kind::Opaque) && !Child->Synthetic;
                         });
     SharesScope.push_back(Shares && !Walk.Here.Nest->HasLabels);
+    const Formula Outside = Walk.Here.Tests;
     NodeRef Result = Walk.descend(N);
+    // What is known of a local ends with its block, which may be one of several copies.
+    if (N->is(Kind::Block))
+      Walk.Here.Tests = Outside;
     SharesScope.pop_back();
     Locals.InScope.resize(InScope);
     return N->is(Kind::Block) && Result != N && !N->Flat ? block(Result->Children) : Result;
