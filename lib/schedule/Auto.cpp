@@ -24,12 +24,14 @@ constexpr double ScatterFactor = 4;
 /// For an access that takes one element from each cache line.
 constexpr double LineCycles = 1.5;
 constexpr double TestCycles = 1;
+/// For lanes whose results must be taken up one by one after each run of the hot loop.
+constexpr double SerialPenalty = 1.4;
 /// Estimates are rough, and `auto` must not lose.
 constexpr double LeastGain = 1.25;
 constexpr std::size_t MostProposals = 6;
 /// A packed panel stays in the first-level cache, and the rows that pass over it in the second.
 constexpr unsigned PanelBytes = 16 << 10;
-constexpr unsigned RowsPerPanel = 128;
+constexpr unsigned RowsPerPanel = 240;
 
 struct Candidate {
   double Cycles = 0;
@@ -193,6 +195,8 @@ private:
     if (Group.Across)
       Gain += ", and " + std::to_string(Group.Rows) + " of '" + Hot.Levels[*Group.Across].Name +
               "' share their loads";
+    if (Along.Serial && Group.Along + 1 == Moving)
+      Penalty *= SerialPenalty;
     Found.push_back({vectorCycles(Group, Moving) * Penalty, {Clauses, Gain}, Top});
   }
 
@@ -204,7 +208,9 @@ private:
                               static_cast<unsigned>(32 / std::max(Hot.Operations, 4.0))));
     if (const auto Across = sharingLevel(Along, Moving); Across && Chains >= 4) {
       const Shape Block{Along, Chains / 4, Across, 4};
-      addShape({Along, Block.Vectors, Across, 4, true}, Moving, First, 0.9);
+      // A bare multiply-add leaves registers for two more rows.
+      const bool Lean = Hot.Operations <= 2 && *Across < Along && !Hot.Levels[*Across].Triangular;
+      addShape({Along, Block.Vectors, Across, Lean ? 6U : 4U, true}, Moving, First, 0.9);
       addShape(Block, Moving, First);
     }
     const bool Gathers = llvm::any_of(

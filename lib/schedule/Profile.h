@@ -14,6 +14,8 @@ struct Level {
   std::string Name;
   /// No dependence of the hot body crosses its iterations.
   bool Parallel = true;
+  /// A variable outside the hot body carries a value from one iteration to the next.
+  bool Serial = false;
   /// It has a few iterations, or slides a window over an outer loop's elements.
   bool Short = false;
   /// A test on the way to the hot body depends on its counter, or one iteration is a pivot.
