@@ -259,8 +259,15 @@ private:
       addShape({Inner, 1, Reduction, 4}, Inner, preparation(Own));
       addSecondJam(Reduction);
     }
-    if (Own.Tested)
-      addShape({Inner, 1}, Inner, preparation(Own), 0.7);
+    if (!Own.Tested)
+      return;
+    addShape({Inner, 1}, Inner, preparation(Own), 0.7);
+    // Two rows of a stencil share a part of their loads.
+    if (Inner > 0 && Hot.Levels[Inner - 1].Parallel && Hot.Levels[Inner - 1].Tested) {
+      std::vector<Clause> Both = preparation(Hot.Levels[Inner - 1]);
+      llvm::append_range(Both, preparation(Own));
+      addShape({Inner, 1, Inner - 1, 2}, Inner, Both, 0.6);
+    }
   }
 
   /// Copies of an outer loop hide a recurrence's latency, if their rows do not crowd the cache.

@@ -198,7 +198,9 @@ Level levelOf(transform::Nest &Whole, const Reference &Hot, std::size_t Index) {
       if (Own.Parallel && sharedLoops(A, B) > 0 &&
           (isWithin(A.Position, Below) || isWithin(B.Position, Below)))
         Own.Parallel = !Order.conflict(A, B, atLeastZero(Order.ahead(A, 0) - 1) && Apart);
-  Own.Serial = llvm::any_of(Order.references(), [](const Reference &Each) { return Each.Writes && !Each.Lvalue->is(Kind::Access); });
+  Own.Serial = llvm::any_of(Order.references(), [](const Reference &Each) {
+    return Each.Writes && !Each.Lvalue->is(Kind::Access);
+  });
   Own.Short = isFew(Own.Loop.Values);
   Own.Tested = Pivot || isTested(Own.Loop, Hot.Loops.back());
   for (std::size_t Inner = Index + 1; Inner < Hot.Loops.size(); ++Inner) {

@@ -274,7 +274,8 @@ NodeRef Arithmetic::value(const Poly &Given, const TypeRef &Ty) {
     return Narrowed(atom(Single, Ty));
   for (const TypeRef &Own : {naturalType(P), promoted(Ty)}) {
     const bool ResultFits = holds(*Own, *Ty);
-    if (Own->Signed ? fitsThroughout(P, *Own, ResultFits) : Own->Size >= Ty->Size || At.fits(P, *Own))
+    if (Own->Signed ? fitsThroughout(P, *Own, ResultFits)
+                    : Own->Size >= Ty->Size || At.fits(P, *Own))
       return Narrowed(sum(P, Own));
   }
   const TypeRef Widest = At.Nest->Language->widestType(true);
