@@ -296,9 +296,9 @@ NodeRef LaneValues::choice(const NodeRef &N, const TypeRef &Ty) {
   // A test that all lanes share still skips the other arm, unless that needs locals before it.
   if (!Plan.varies(N->condition())) {
     checkHarmless(N->condition());
-    const Nodes Parts = {N->condition(), Plain(1), Plain(2)};
+    const Nodes Arms = {Plain(1), Plain(2)};
     if (Pending.size() == Declared)
-      return make({.Is = Kind::Conditional, .Ty = Parts[1]->Ty, .Children = Parts});
+      return Types.either(N->condition(), Arms[0], Arms[1]);
     Pending.resize(Declared);
   }
   const NodeRef Then = Arm(1);
@@ -315,7 +315,7 @@ NodeRef LaneValues::choice(const NodeRef &N, const TypeRef &Ty) {
                         Then, Else);
   }
   checkHarmless(N->condition());
-  return make({.Is = Kind::Conditional, .Ty = Then->Ty, .Children = {N->condition(), Then, Else}});
+  return Types.either(N->condition(), Then, Else);
 }
 
 /// Computes the arguments as vectors, and calls the function for each lane.

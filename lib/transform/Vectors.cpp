@@ -118,6 +118,15 @@ NodeRef Vectors::bitsAs(const TypeRef &Vector, const NodeRef &Value) const {
                  {Value});
 }
 
+NodeRef Vectors::either(const NodeRef &Condition, const NodeRef &Then, const NodeRef &Else) const {
+  // In C, GCC tells the typedef from the type of an operator's result.
+  const auto Arm = [&](const NodeRef &Value) {
+    return Around.dialect().Cxx ? Value : bitsAs(Value->Ty, Value);
+  };
+  return make(
+      {.Is = Kind::Conditional, .Ty = Then->Ty, .Children = {Condition, Arm(Then), Arm(Else)}});
+}
+
 NodeRef Vectors::select(const NodeRef &Mask, const NodeRef &Then, const NodeRef &Else) {
   const TypeRef Bits = maskFor(Then->Ty);
   const NodeRef Own = converted(Bits, Mask);

@@ -29,6 +29,9 @@ public:
   ir::NodeRef converted(const ir::TypeRef &Vector, const ir::NodeRef &Value);
   /// The same bits as another type of the same size.
   ir::NodeRef bitsAs(const ir::TypeRef &Vector, const ir::NodeRef &Value) const;
+  /// `?:` with a scalar condition.
+  ir::NodeRef either(const ir::NodeRef &Condition, const ir::NodeRef &Then,
+                     const ir::NodeRef &Else) const;
   /// Mask must be cheap to repeat.
   ir::NodeRef select(const ir::NodeRef &Mask, const ir::NodeRef &Then, const ir::NodeRef &Else);
 
