@@ -21,6 +21,8 @@ struct Array {
   /// The name by which the user knows it.
   std::string Name = {};
   bool Written = false;
+  /// Each element that a store under a test may hit is also written without one.
+  bool StoredAnyway = false;
   /// Why it could not be told apart from other memory; empty if it could.
   std::string Tangled = {};
   /// For the rows of a table, the steps to the pointer or container that holds one.

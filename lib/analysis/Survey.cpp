@@ -60,6 +60,27 @@ std::string nameOf(const NodeRef &Base) {
   return !Named ? emit::describe(Base) : Named->is(Kind::Name) ? Named->Var->Name : Named->Text;
 }
 
+bool isStoredAnyway(const UsedArray &Used) {
+  const auto Covers = [](const Use *Sure, const Use *Store) {
+    const auto Same = [](const Range &A, const Range &B) { return A.Counter == B.Counter; };
+    const auto IsAffine = [&](const std::optional<Poly> &Subscript) {
+      return Subscript && !Subscript->anyLeaf([&](const NodeRef &Leaf) {
+        return !Sure->At.counters().contains(loadedVariable(Leaf)) &&
+               !Sure->At.Nest->isInvariant(Leaf);
+      });
+    };
+    return Sure->Stores && Sure->At.isUnconditional() && Sure->Subscripts == Store->Subscripts &&
+           llvm::all_of(Sure->Subscripts, IsAffine) &&
+           std::ranges::equal(Sure->At.Loops,
+                              llvm::ArrayRef(Store->At.Loops).take_front(Sure->At.Loops.size()),
+                              Same);
+  };
+  return llvm::all_of(Used.Uses, [&](const Use *Store) {
+    return !Store->Stores ||
+           llvm::any_of(Used.Uses, [&](const Use *Sure) { return Covers(Sure, Store); });
+  });
+}
+
 class Survey {
 public:
   Survey(const NodeRef &Tree, Depth How, const Distinctions &Given, Premises &Nest)
@@ -85,8 +106,10 @@ public:
     if (Nest.Stable.size() != Before)
       return true;
     if (How == Depth::Full)
-      for (const UsedArray &Used : Arrays)
+      for (const UsedArray &Used : Arrays) {
         recoverShape(Used);
+        Used.Memory->StoredAnyway = isStoredAnyway(Used);
+      }
     separateAll();
     for (const Use &Load : Uses)
       if (!Load.Stores && !ArrayOf.at(&Load)->Tangled.empty())

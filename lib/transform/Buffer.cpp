@@ -41,7 +41,7 @@ Buffer::Buffer(const std::string &Wish, TypeRef Element, const std::vector<Wide>
     Element = arrayOf(Element, static_cast<std::int64_t>(std::max<Wide>(Size, 1)));
   }
   Var = newVariable(Wish, Element);
-  Memory = std::make_shared<const Array>(Array{name(Var), Wish, true});
+  Memory = std::make_shared<const Array>(Array{name(Var), Wish, true, true});
 }
 
 NodeRef Buffer::declaration() const {

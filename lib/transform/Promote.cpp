@@ -43,9 +43,9 @@ bool hasMacroAround(const NodeRef &Code, const NodeRef &Element) {
 /// Finds what can be kept in locals across one loop or block.
 class Candidates {
 public:
-  Candidates(Nest &Whole, const NodeRef &Code, Site Before, const Nodes &Siblings)
-      : Whole(Whole), Code(Code), Siblings(Siblings), Inner(footprintOf(Code).Declared),
-        Outside(Before), Order(Code, certain(std::move(Before)), false) {}
+  Candidates(Nest &Whole, const NodeRef &Code, Site Before)
+      : Whole(Whole), Code(Code), Inner(footprintOf(Code).Declared), Outside(Before),
+        Order(Code, certain(std::move(Before)), false) {}
 
   std::vector<Kept> find() {
     std::vector<Group> Groups;
@@ -118,13 +118,10 @@ private:
     return false;
   }
 
-  bool isStoredAnyway(const Group &Uses, const NodeRef &Element) const {
-    return llvm::any_of(Uses,
-                        [&](const Reference *Each) { return Each->Writes && surelyRuns(*Each); }) ||
-           llvm::any_of(Siblings, [&](const NodeRef &N) {
-             const NodeRef Top = N->is(Kind::Evaluate) ? bare(N->child(0)) : nullptr;
-             return Top && Top->is(Kind::Assign) && sameMeaning(Top->child(0), Element);
-           });
+  bool isStoredAnyway(const Group &Uses) const {
+    return Uses.front()->Lvalue->Accessed->StoredAnyway ||
+           llvm::any_of(Uses,
+                        [&](const Reference *Each) { return Each->Writes && surelyRuns(*Each); });
   }
 
   std::optional<Kept> keep(const Group &Uses) {
@@ -161,7 +158,7 @@ private:
     if (!Writes)
       return Own;
     Own.Store = evaluate(assign(Element, read(Own.Local)));
-    if (isStoredAnyway(Uses, Lead.Lvalue))
+    if (isStoredAnyway(Uses))
       return Own;
     if (!Code->is(Kind::Loop))
       return std::nullopt;
@@ -185,7 +182,6 @@ private:
 
   Nest &Whole;
   const NodeRef &Code;
-  const Nodes &Siblings;
   Variables Inner;
   Site Outside;
   Dependences Order;
@@ -239,10 +235,7 @@ public:
     const bool Innermost = !Walk.Here.Loops.empty() &&
                            !find(N, [](const NodeRef &Part) { return Part->is(Kind::Loop); });
     const NodeRef Own = Innermost ? acrossBlock(N, Walk.Here) : N;
-    const Nodes Before = std::exchange(Siblings, Own->Children);
-    const NodeRef Result = block(Walk.descend(Own)->Children);
-    Siblings = Before;
-    return Result;
+    return block(Walk.descend(Own)->Children);
   }
 
 private:
@@ -263,7 +256,7 @@ private:
     if (!Values || footprintOf(Loop->body()).Break || !Loop->init() ||
         !Loop->init()->is(Kind::Declare))
       return Walk.descend(Loop);
-    Candidates Search(Whole, Loop, Before, Siblings);
+    Candidates Search(Whole, Loop, Before);
     const std::vector<Kept> All = Search.find();
     if (All.empty())
       return Walk.descend(Loop);
@@ -279,8 +272,7 @@ private:
   }
 
   NodeRef acrossBlock(const NodeRef &Block, const Site &Before) {
-    const Nodes None;
-    Candidates Search(Whole, Block, Before, None);
+    Candidates Search(Whole, Block, Before);
     const std::vector<Kept> All = Search.find();
     announce(All);
     Nodes Statements;
@@ -298,7 +290,6 @@ private:
   }
 
   Nest &Whole;
-  Nodes Siblings;
 };
 
 } // namespace
