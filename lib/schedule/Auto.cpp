@@ -259,7 +259,7 @@ private:
       addShape({Inner, 1, Reduction, 4}, Inner, preparation(Own));
       addSecondJam(Reduction);
     }
-    if (!Own.Tested)
+    if (!Own.Tested || llvm::any_of(Hot.Streams, [](const Stream &Each) { return Each.Sometimes; }))
       return;
     addShape({Inner, 1}, Inner, preparation(Own), 0.7);
     // Two rows of a stencil share a part of their loads.
