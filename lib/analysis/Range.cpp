@@ -7,7 +7,8 @@ namespace loopwright::analysis {
 using namespace ir;
 
 Formula Range::inside() const {
-  Formula Known = stride() == 1 ? always() : isZero(distance(First, counter()) - iteration() * stride());
+  Formula Known =
+      stride() == 1 ? always() : isZero(distance(First, counter()) - iteration() * stride());
   for (const Poly &Side : {distance(First, counter()), distance(counter(), Limit) - 1})
     for (const Poly &Part : minimumParts(Side))
       Known = std::move(Known) && atLeastZero(Part);

@@ -106,7 +106,8 @@ public:
       const Interval First = of(Loop.First);
       const Interval Last = of(Loop.Limit) + Interval{-Loop.direction(), -Loop.direction()};
       Interval &Known = Stated[{Loop.counter().atom()}];
-      Known = Known & (Loop.Step > 0 ? Interval{First.Low, Last.High} : Interval{Last.Low, First.High});
+      Known =
+          Known & (Loop.Step > 0 ? Interval{First.Low, Last.High} : Interval{Last.Low, First.High});
     }
   }
 
@@ -277,7 +278,8 @@ bool Site::implies(const Poly &P) const {
       Known = known();
     bool Follows = Known->isFalse();
     forEachInequality(*Known, [&](const Poly &Fact) {
-      Follows = Follows || (Part.terms().contains(Fact.terms().begin()->first) && Shows(Part - Fact));
+      Follows =
+          Follows || (Part.terms().contains(Fact.terms().begin()->first) && Shows(Part - Fact));
     });
     return Follows || !isSatisfiable(!atLeastZero(Part) && factsAbout(Part, *Known, Ranges));
   });

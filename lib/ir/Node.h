@@ -93,6 +93,7 @@ enum class Kind : std::uint8_t {
   /// [container lvalue] `data()`
   Data,
   /// [object?, arguments...] A call of Callee. The object is an lvalue, or a pointer if Arrow.
+  /// Text is "twin" if it returns an element's value and a non-const overload returns the element.
   Call,
   /// [values...] Braces around the values of an array's elements or a struct's members.
   InitList,
@@ -104,7 +105,7 @@ enum class Kind : std::uint8_t {
   /// [captures..., body] Jumps in the body stay within it.
   Lambda,
   /// [expression, subscripts...] Marks the expression as an element of Accessed, with exact
-  /// subscripts (null where unknown). Prints as the expression.
+  /// subscripts (null where unknown). Prints as the expression. Constant if that is only a value.
   Access,
 
   /// [statements...] Prints with braces unless Flat.

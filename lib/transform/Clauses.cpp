@@ -236,6 +236,20 @@ void applyTile(Nest &Whole, const Clause &What, const LoopIds &Ids, const Path &
   tile(Whole, Sides, Loops.size() == 1 && isInside(Outermost, Top) ? Top : Outermost);
 }
 
+/// Whether each named loop is inside the one before it, and has a range of its own.
+bool isRectangularInward(Nest &Whole, const LoopIds &Ids, const std::vector<std::string> &Names) {
+  Path Outer;
+  for (const std::string &Name : Names) {
+    const std::vector<Path> Loops = loopsNamed(Whole.tree(), Ids, Name);
+    if (Loops.size() != 1 || !isInside(Loops[0], Outer) ||
+        !Whole.Facts.isInvariant(Whole.target(Loops[0]).Values.runs()) ||
+        !Whole.Facts.isInvariant(Whole.target(Loops[0]).Values.First))
+      return false;
+    Outer = Loops[0];
+  }
+  return true;
+}
+
 void applyJam(Nest &Whole, const Clause &What, const LoopIds &Ids) {
   std::vector<std::string> Names;
   for (const Argument &Each : What.Arguments)
@@ -244,7 +258,14 @@ void applyJam(Nest &Whole, const Clause &What, const LoopIds &Ids) {
     for (auto [Name, Loop] :
          llvm::zip(Names, chainOf(Whole, Ids, loopsNamed(Whole.tree(), Ids, "").back(), Names)))
       Name = counterName(Whole.at(Loop));
+  std::vector<std::pair<std::string, Argument>> Levels;
   for (const auto &[Name, Each] : llvm::zip(Names, What.Arguments))
+    Levels.emplace_back(Name, Each);
+  // Inner levels first give the copies in the source's order, which compilers vectorise best. But a
+  // jammed loop has a step, and can then be fused only if its start is fixed.
+  if (Names.size() > 1 && isRectangularInward(Whole, Ids, Names))
+    std::ranges::reverse(Levels);
+  for (const auto &[Name, Each] : Levels)
     forEachLoop(
         Whole, loopsNamed(Whole.tree(), Ids, Name), [&, &Each = Each](const Path &Position) {
           const Target Loop = Whole.target(Position);

@@ -24,7 +24,8 @@ std::vector<std::string> neighboursOf(llvm::StringRef Text) {
 
 TEST(Candidates, ScaleEachFactorAndDropEachClause) {
   EXPECT_THAT(neighboursOf("assume(noalias) tile(k:64) jam(i:2)"),
-              ElementsAre("assume(noalias) tile(k:128) jam(i:2)", "assume(noalias) tile(k:32) jam(i:2)",
+              ElementsAre("assume(noalias) tile(k:128) jam(i:2)",
+                          "assume(noalias) tile(k:32) jam(i:2)",
                           "assume(noalias) tile(k:64) jam(i:4)", "assume(noalias) tile(k:64)",
                           "assume(noalias) jam(i:2)"));
 }
@@ -36,7 +37,8 @@ TEST(Candidates, LeaveNumbersThatHaveAMeaning) {
 }
 
 /// A contest in which the times are given, and other directives are refused.
-std::map<std::string, Entrant> contest(const std::map<std::string, double> &Times, double Spent = 0) {
+std::map<std::string, Entrant> contest(const std::map<std::string, double> &Times,
+                                       double Spent = 0) {
   const auto Enter = [&](const Choice &Tried) -> std::optional<Entrant> {
     const auto Found = Times.find(directive::toString(Tried[0]));
     if (Found == Times.end())
@@ -44,8 +46,8 @@ std::map<std::string, Entrant> contest(const std::map<std::string, double> &Time
     return Entrant{Tried, [Seconds = Found->second] { return Seconds; }};
   };
   std::map<std::string, Entrant> Results;
-  for (const Entrant &Each : search({Choice(1), [] { return 10.0; }}, {parsed("jam(2)")},
-                                    {Enter, [&] { return Spent; }}))
+  for (const Entrant &Each :
+       search({Choice(1), [] { return 10.0; }}, {parsed("jam(2)")}, {Enter, [&] { return Spent; }}))
     Results.emplace(directive::toString(Each.Chosen[0]), Each);
   return Results;
 }
@@ -77,14 +79,17 @@ std::string retuned(const std::string &Text, const std::vector<std::string> &Cla
   Result Got;
   Got.Files[{0, 0}] = {.Path = "", .Name = "", .Shown = "", .Original = Text, .IsInput = true};
   const auto At = [&](std::size_t Offset) {
-    return Position{{0, 0}, static_cast<unsigned>(Offset),
-                    static_cast<unsigned>(1 + llvm::StringRef(Text).take_front(Offset).count('\n'))};
+    return Position{
+        {0, 0},
+        static_cast<unsigned>(Offset),
+        static_cast<unsigned>(1 + llvm::StringRef(Text).take_front(Offset).count('\n'))};
   };
   Choice Chosen;
   std::size_t Loop = 0;
   for (const std::string &Each : Clauses) {
     Loop = Text.find("for", Loop + 1);
-    Got.Entries.push_back({.What = {}, .Directive = At(Text.rfind("loopwright", Loop)), .Loop = At(Loop)});
+    Got.Entries.push_back(
+        {.What = {}, .Directive = At(Text.rfind("loopwright", Loop)), .Loop = At(Loop)});
     Chosen.push_back(Each.empty() ? schedule::Clauses() : parsed(Each));
   }
   return TunableText(Got).with(Chosen);
@@ -94,13 +99,15 @@ TEST(Text, ADirectiveKeepsItsForm) {
   EXPECT_EQ(retuned("  #pragma loopwright auto // hot\r\n  for", {"jam(4)"}),
             "  #pragma loopwright jam(4) // hot\r\n  for");
   EXPECT_EQ(retuned("/* loopwright: auto */ for", {"jam(4)"}), "/* loopwright: jam(4) */ for");
-  EXPECT_EQ(retuned("_Pragma(\"loopwright auto\") for", {"split"}), "_Pragma(\"loopwright split\") for");
+  EXPECT_EQ(retuned("_Pragma(\"loopwright auto\") for", {"split"}),
+            "_Pragma(\"loopwright split\") for");
   EXPECT_EQ(retuned("x;\n#pragma loopwright jam(2) \\\n  split\nfor", {""}), "x;\nfor");
 }
 
 TEST(Text, AFunctionsDirectiveMovesToItsLoops) {
-  EXPECT_EQ(retuned("// loopwright: auto\nvoid f() {\n  for\n  for\n  x; for", {"split", "", "jam(2)"}),
-            "void f() {\n  // loopwright: split\n  for\n  for\n  x; /* loopwright: jam(2) */ for");
+  EXPECT_EQ(
+      retuned("// loopwright: auto\nvoid f() {\n  for\n  for\n  x; for", {"split", "", "jam(2)"}),
+      "void f() {\n  // loopwright: split\n  for\n  for\n  x; /* loopwright: jam(2) */ for");
 }
 
 constexpr const char *Sum = R"(unsigned sum(const unsigned *a, int n) {
@@ -116,12 +123,14 @@ TEST(Tune, WritesTheWinningDirective) {
   const test::Sandbox Folder;
   Folder.write("sum.c", Sum);
   // The workload is a hundred times shorter for one directive, whatever the machine's load.
-  const test::Process Ended = Folder.loopwright(
-      {"tune", "-i", "sum.c", "--build-cmd=grep -qF 'unroll(4)' sum.c && echo 1 >n || echo 60000 >n",
-       "--run-cmd=read n <n; while [ $n -gt 0 ]; do n=$((n - 1)); done"});
+  const test::Process Ended =
+      Folder.loopwright({"tune", "-i", "sum.c",
+                         "--build-cmd=grep -qF 'unroll(4)' sum.c && echo 1 >n || echo 60000 >n",
+                         "--run-cmd=read n <n; while [ $n -gt 0 ]; do n=$((n - 1)); done"});
   ASSERT_EQ(Ended.Status, 0) << Ended;
   EXPECT_THAT(Ended.Out, HasSubstr("verified: unroll(4)"));
-  EXPECT_THAT(Folder.read("sum.c"), HasSubstr("#pragma loopwright unroll(4)\n  for (int i = 0; i < n; i++)\n"));
+  EXPECT_THAT(Folder.read("sum.c"),
+              HasSubstr("#pragma loopwright unroll(4)\n  for (int i = 0; i < n; i++)\n"));
   EXPECT_FALSE(Folder.has("n"));
 }
 
