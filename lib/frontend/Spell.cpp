@@ -153,7 +153,7 @@ NodeRef Speller::spellNode(const NodeRef &N, Span Whole, unsigned Level) {
     Made.Children[Next.Index] = Done.Node;
     Next.Written = Done.Written;
   }
-  const NodeRef Spelled = finish(std::move(Made), Whole, std::move(*Slots));
+  const NodeRef Spelled = finish(std::move(Made), Whole, *Slots);
   const bool LosesLines = (N->is(Kind::Loop) || N->is(Kind::Label)) && Spelled->Does.HiddenText;
   if (LosesLines && originOf(N)->Marked)
     refuse(Reason::HiddenText, Spelled, "the loop's header has an #if group in it");
